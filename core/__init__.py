@@ -1,0 +1,1 @@
+"""What is known: labels, photos, boundaries, models, severity and priority. No SQL, no web."""

@@ -1,0 +1,69 @@
+"""What a model made of one photo."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from core.arrays import Region
+from core.labels import Label
+from core.severity import Grade, grade
+
+
+class Status(StrEnum):
+    ASSESSED = "assessed"
+    UNASSESSABLE = "unassessable"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Detection:
+    label: Label
+    confidence: float
+    box: tuple[int, int, int, int]
+    """x1, y1, x2, y2, in pixels of the upright original."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outlines:
+    """Where things are. The masks span the whole upright photo, at a lower resolution."""
+
+    leaf: Region
+    lesion: Region
+    detections: tuple[Detection, ...]
+
+    def __post_init__(self) -> None:
+        if self.leaf.shape != self.lesion.shape:
+            raise ValueError(f"expected a {self.leaf.shape} lesion mask, got {self.lesion.shape}")
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What was found, which is all that maps and priorities need."""
+
+    status: Status
+    message: str | None = None
+    severity: float | None = None
+    disease: Label | None = None
+    """What the lesions are."""
+    findings: tuple[Label, ...] = ()
+
+    @property
+    def grade(self) -> Grade | None:
+        return None if self.severity is None else grade(self.severity)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    result: Result
+    outlines: Outlines | None = None
+
+    @property
+    def detections(self) -> tuple[Detection, ...]:
+        return self.outlines.detections if self.outlines else ()
+
+
+def unassessable(message: str) -> Assessment:
+    return Assessment(Result(Status.UNASSESSABLE, message))
+
+
+def failed(message: str) -> Assessment:
+    return Assessment(Result(Status.ERROR, message))

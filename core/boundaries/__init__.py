@@ -1,0 +1,1 @@
+"""Field boundaries: reading them from files, and finding the field at a position."""

@@ -1,0 +1,21 @@
+"""Errors whose message is written for users."""
+
+
+class InputError(Exception):
+    """Something given to Earleaf cannot be used. The message names the cause."""
+
+
+class TooLargeError(InputError):
+    """The input is past a stated limit."""
+
+
+class NotFoundError(InputError):
+    """No such thing, or it belongs to another farm, which must look the same."""
+
+
+class NotAllowedError(InputError):
+    """The account's role does not allow this."""
+
+
+class StoreError(Exception):
+    """The store cannot be read or written just now. Nothing was half done."""

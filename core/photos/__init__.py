@@ -1,0 +1,1 @@
+"""Photo files: finding, reading and drawing on them."""

@@ -1,0 +1,1 @@
+"""The priority rules: for one photo, and for a field."""

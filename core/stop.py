@@ -1,0 +1,67 @@
+"""What a scout notes at one stop in a field. Every part is optional."""
+
+from enum import StrEnum
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import BaseModel, Field, model_validator
+
+from core.labels import Label
+
+Stage = Literal[
+    "VE", "V1", "V2", "V3", "V4", "V5", "V6", "V7", "V8", "V9", "V10", "V11", "V12", "V13", "V14",
+    "V15", "V16", "V17", "V18", "VT", "R1", "R2", "R3", "R4", "R5", "R6",
+]  # fmt: skip
+STAGES: tuple[Stage, ...] = get_args(Stage)
+"""In the order that the crop passes through them."""
+
+
+class LeafPosition(StrEnum):
+    """The highest leaf with symptoms, lowest first."""
+
+    LOWER = "lower"
+    NEAR_EAR = "near_ear"
+    EAR = "ear"
+    ABOVE_EAR = "above_ear"
+
+    @property
+    def words(self) -> str:
+        return {
+            LeafPosition.LOWER: "lower leaves",
+            LeafPosition.NEAR_EAR: "1 to 3 leaves below the ear",
+            LeafPosition.EAR: "ear leaf",
+            LeafPosition.ABOVE_EAR: "above the ear",
+        }[self]
+
+
+Pest = Literal[Label.ARMYWORM_LARVA, Label.BORER_LARVA, Label.BORER_MOTH]
+PESTS: tuple[Pest, ...] = get_args(Pest)
+Count = Annotated[int, Field(ge=0, le=100_000)]
+
+
+class Notes(BaseModel, frozen=True, extra="forbid"):
+    stage: Stage | None = None
+    leaf_position: LeafPosition | None = None
+    plants_examined: Count | None = None
+    plants_affected: Count | None = None
+    pests: dict[Pest, Count] = {}
+    wet_weather: bool | None = None
+    clean: bool = False
+    """The scout looked and found nothing."""
+    note: str = Field("", max_length=2000)
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether it says anything about the crop's health. A stage or a remark alone does not."""
+        return self.clean or self.plants_affected is not None or bool(self.pests)
+
+    @model_validator(mode="after")
+    def _counts_agree(self) -> Self:
+        if self.plants_affected is not None and not self.plants_examined:
+            raise ValueError(
+                "Say how many plants were examined, as well as how many were affected."
+            )
+        if (self.plants_affected or 0) > (self.plants_examined or 0):
+            raise ValueError("More plants are affected than were examined.")
+        if self.clean and (self.plants_affected or any(self.pests.values())):
+            raise ValueError("A clean stop cannot have affected plants or pests.")
+        return self

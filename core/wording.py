@@ -1,0 +1,20 @@
+"""Names, counts and dates as they read in messages and on pages."""
+
+import re
+from datetime import date
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def clean_name(text: str, longest: int = 120) -> str:
+    """One line of printable text."""
+    return " ".join(_UNPRINTABLE.sub(" ", text).split())[:longest]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def spoken_date(day: date) -> str:
+    """Such as "5 Mar 2026", which reads the same in every country."""
+    return f"{day.day} {day:%b %Y}"

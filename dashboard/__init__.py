@@ -1,0 +1,1 @@
+"""What people see: the server, sign-in, the HTTP API, the capture page and the views."""
