@@ -1,0 +1,76 @@
+"""The network in OpenVINO: the CPU path."""
+
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from core.arrays import Floats, Pixels
+from core.errors import InputError
+from core.models.card import Model, read_model
+
+# Importing OpenVINO reports to Google Analytics through this package. Without it, OpenVINO falls
+# back to its own silent stand-in.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+
+import openvino  # noqa: E402
+
+
+class OpenVinoRuntime:
+    name = "OpenVINO on cpu"
+
+    def __init__(self, model: Model, cache: Path, streams: int) -> None:
+        model.read_weights()  # damaged weights are reported even when a conversion is cached
+        converted = (
+            cache / f"{model.card.weights_sha256[:32]}-{openvino.__version__.split('-')[0]}.xml"
+        )
+        if not converted.exists():
+            _convert_apart(model, converted)
+        # One stream a core beats all cores on one photo. Full precision gives every processor
+        # the same severities.
+        options = {
+            "NUM_STREAMS": str(streams),
+            "INFERENCE_PRECISION_HINT": "f32",
+            "ENABLE_CPU_PINNING": False,
+        }
+        self._compiled = openvino.Core().compile_model(converted, "CPU", options)
+        self._thread = threading.local()
+
+    def __call__(self, pixels: Pixels) -> Sequence[Floats]:
+        if not hasattr(self._thread, "request"):
+            self._thread.request = self._compiled.create_infer_request()
+        return [output[0] for output in self._thread.request.infer(pixels[None]).to_tuple()]
+
+
+def _convert_apart(model: Model, target: Path) -> None:
+    """In a process of its own, so that PyTorch's memory is given back afterwards."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    command = [sys.executable, "-P", "-m", __name__, str(model.folder), str(target)]
+    done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2]
+        raise InputError(f"The model {model.card.name} could not be prepared for the CPU: {cause}")
+
+
+def _convert(model: Model, target: Path) -> None:
+    import torch
+
+    from core.models.weights import load_network
+
+    converted = openvino.convert_model(
+        load_network(model),
+        example_input=torch.zeros(1, 64, 96, 3, dtype=torch.uint8),
+        input=[([1, -1, -1, 3], openvino.Type.u8)],
+    )
+    with TemporaryDirectory(dir=target.parent) as folder:
+        draft = Path(folder, target.name)
+        openvino.save_model(converted, draft, compress_to_fp16=False)
+        # The graph moves last, since its presence says that the conversion is whole.
+        draft.with_suffix(".bin").replace(target.with_suffix(".bin"))
+        draft.replace(target)
+
+
+if __name__ == "__main__":
+    _convert(read_model(Path(sys.argv[1])), Path(sys.argv[2]))

@@ -1,0 +1,35 @@
+"""Which library runs a model's network on this machine."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, Protocol
+
+from core.arrays import Floats, Pixels
+from core.errors import InputError
+from core.models.card import Model
+
+Device = Literal["auto", "cpu", "cuda"]
+
+
+class Runtime(Protocol):
+    name: str
+
+    def __call__(self, pixels: Pixels) -> Sequence[Floats]:
+        """One photo's mask, disease and sign logits. Safe to call from several threads."""
+        ...
+
+
+def load_runtime(model: Model, device: Device, cache: Path, streams: int) -> Runtime:
+    # Importing PyTorch takes seconds, so it is asked for a GPU only where there may be one.
+    if device == "cuda" or (device == "auto" and shutil.which("nvidia-smi")):
+        from core.inference.torch_runtime import TorchRuntime, has_cuda
+
+        if has_cuda():
+            return TorchRuntime(model, "cuda")
+        if device == "cuda":
+            raise InputError("The device is set to cuda, but PyTorch finds no CUDA GPU.")
+
+    from core.inference.openvino_runtime import OpenVinoRuntime
+
+    return OpenVinoRuntime(model, cache, streams)

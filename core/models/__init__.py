@@ -1,0 +1,1 @@
+"""Models: their networks, weights and cards."""

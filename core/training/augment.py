@@ -1,0 +1,90 @@
+"""Random views of a labelled photo: other backings, poses, light and cameras."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from core.arrays import Pixels
+
+UNLABELLED = 255
+"""Marks a mask pixel that no loss may count."""
+
+
+def backing(shape: tuple[int, ...], rng: Generator) -> Pixels:
+    """Paper, cloth or sky: one colour under uneven light."""
+    grey = rng.uniform(130, 250) if rng.random() < 0.7 else rng.uniform(0, 130)
+    tint = rng.normal(0, 10 if rng.random() < 0.7 else 45, 3)
+    light = rng.normal(1, 0.1, (3, 3, 1))
+    corners = np.clip((grey + tint) * light, 0, 255).astype(np.uint8)
+    return np.asarray(cv2.resize(corners, (shape[1], shape[0]), interpolation=cv2.INTER_CUBIC))
+
+
+def clutter(size: int, rng: Generator) -> Pixels:
+    """Overlapping shapes at every scale, which share the statistics of ordinary scenes.
+
+    Datasets of crops hold no streets or rooms, yet scouts send such photos by mistake.
+    """
+    scene = backing((size, size), rng)
+    palette = rng.uniform(20, 235, (5, 1)) + rng.normal(0, rng.uniform(5, 60), (5, 3))
+    horizon = int(rng.uniform(-0.5, 0.6) * size)
+    for radius in np.sort(size * rng.uniform(0.07, 0.6, int(2 ** rng.uniform(0, 9))) ** 2)[::-1]:
+        centre = np.array([rng.uniform(0, size), rng.uniform(max(horizon, 0), size)])
+        colour = np.clip(palette[rng.integers(5)] * rng.uniform(0.5, 1.3), 0, 255).tolist()
+        corners = (centre + rng.normal(0, radius, (rng.integers(3, 9), 2))).astype(np.int32)
+        if rng.random() < 0.4:
+            cv2.rectangle(scene, corners[0].tolist(), corners[1].tolist(), colour, cv2.FILLED)
+        else:
+            cv2.fillConvexPoly(scene, cv2.convexHull(corners), colour, cv2.LINE_AA)
+    grain = rng.normal(0, rng.uniform(0, 20), (size // 3, size // 3)).astype(np.float32)
+    return np.clip(scene + cv2.resize(grain, (size, size))[..., None], 0, 255).astype(np.uint8)
+
+
+def pose(
+    pixels: Pixels, masks: Pixels, side: float, crop: int, rng: Generator
+) -> tuple[Pixels, Pixels, Pixels]:
+    """A flipped and turned `crop` of the photo, scaled to the area of a square of `side`.
+
+    Returns the pixels (mirrored past the photo's edge), the masks, and where the photo lies.
+    """
+    height, width = pixels.shape[:2]
+    scale = side / np.sqrt(height * width)
+    angle = rng.uniform(0, 360) if rng.random() < 0.5 else 90 * rng.integers(4)
+    slack = np.maximum(np.array([width, height]) - crop / scale, 0) / 2
+    centre = np.array([width, height]) / 2 + rng.uniform(-1, 1, 2) * slack
+    stretch = np.exp(rng.uniform(-0.12, 0.12))
+    linear = cv2.getRotationMatrix2D((0, 0), float(angle), float(scale))[:, :2]
+    linear = linear @ np.diag([stretch * rng.choice([-1, 1]), 1 / stretch])
+    matrix = np.column_stack([linear, crop / 2 - linear @ centre])
+
+    def warp(image: Pixels, flags: int, border: int) -> Pixels:
+        return np.asarray(cv2.warpAffine(image, matrix, (crop, crop), None, flags, border))
+
+    return (
+        warp(pixels, cv2.INTER_LINEAR, cv2.BORDER_REFLECT),
+        warp(masks, cv2.INTER_NEAREST, cv2.BORDER_REFLECT),
+        warp(np.ones((height, width), np.uint8), cv2.INTER_NEAREST, cv2.BORDER_CONSTANT),
+    )
+
+
+def paste(pixels: Pixels, keep: Pixels, behind: Pixels) -> Pixels:
+    """`pixels` where `keep` is set and `behind` elsewhere, with a soft edge."""
+    alpha = cv2.GaussianBlur(keep.astype(np.float32), (5, 5), 0)
+    return np.asarray(cv2.blendLinear(pixels, behind, alpha, 1 - alpha))
+
+
+def relight(pixels: Pixels, rng: Generator) -> Pixels:
+    """Another exposure, white balance and camera. Hue barely moves, since it names diseases."""
+    grey = np.tile([0.299, 0.587, 0.114], (3, 1))
+    saturation = np.exp(rng.uniform(-0.35, 0.35))
+    gains = np.exp(rng.uniform(-0.35, 0.3) + rng.normal(0, 0.05, (3, 1)))
+    pixels = np.asarray(cv2.transform(pixels, gains * (grey + saturation * (np.eye(3) - grey))))
+    curve = 255 * np.linspace(0, 1, 256) ** np.exp(rng.uniform(-0.25, 0.25))
+    pixels = np.asarray(cv2.LUT(pixels, curve.astype(np.uint8)))
+    if rng.random() < 0.4:
+        blurred = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.5, 1.3))
+        share = rng.choice([1.0, -0.7])  # negative sharpens
+        pixels = np.asarray(cv2.addWeighted(pixels, 1 - share, blurred, share, 0))
+    if rng.random() < 0.3:
+        _, data = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, rng.integers(40, 95)])
+        pixels = np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
+    return pixels

@@ -1,0 +1,49 @@
+"""What each dataset label lets the network learn. A photo trains only what it has a label for."""
+
+from dataclasses import dataclass, field
+
+from core.models.outputs import Disease, Sign
+
+_ANY = frozenset(Disease)
+_NO_DISEASE = frozenset({Disease.NONE})
+_NO_SIGN = dict.fromkeys(Sign, False)
+
+
+@dataclass(frozen=True)
+class Target:
+    diseases: frozenset[Disease] = _ANY
+    """The answers that count as right. When all do, the photo teaches nothing about disease."""
+    signs: dict[Sign, bool] = field(default_factory=dict)
+    """A sign that is left out is not labelled."""
+    lesion_free: bool = False
+
+
+_LARVA = Target(signs={Sign.INSECT: True, Sign.STREAK_VIRUS: False})
+_MAIZE = Target(signs={Sign.NOT_MAIZE: False})
+
+TARGETS = {
+    "leaf_blight": Target(frozenset({Disease.LEAF_BLIGHT}), _NO_SIGN),
+    "gray_leaf_spot": Target(frozenset({Disease.GRAY_LEAF_SPOT}), _NO_SIGN),
+    "rust": Target(frozenset({Disease.RUST}), _NO_SIGN),
+    "unknown": Target(_ANY - _NO_DISEASE, {Sign.NOT_MAIZE: False, Sign.INSECT: False}),
+    "healthy": Target(_NO_DISEASE, _NO_SIGN, lesion_free=True),
+    # Holes and windows are not lesions, so these photos teach the lesion mask to leave them out.
+    "feeding_damage": Target(
+        _NO_DISEASE,
+        {Sign.FEEDING_DAMAGE: True, Sign.STREAK_VIRUS: False, Sign.NOT_MAIZE: False},
+        lesion_free=True,
+    ),
+    "streak_virus": Target(
+        _NO_DISEASE, {Sign.STREAK_VIRUS: True, Sign.NOT_MAIZE: False, Sign.INSECT: False}
+    ),
+    "not_maize": Target(signs={Sign.NOT_MAIZE: True, Sign.INSECT: False}),
+    "armyworm_larva": _LARVA,
+    "borer_larva": _LARVA,
+    "borer_moth": _LARVA,
+    "other_caterpillar": _LARVA,
+    "other_insect": _LARVA,
+    "armyworm_unsorted": _MAIZE,
+    "borer_unsorted": _MAIZE,
+    # Photos of one scene that are filed under different labels. Their masks still count.
+    "disputed": Target(),
+}
