@@ -1,0 +1,1 @@
+"""What is kept: tables, migrations, queries, the job queue and photo files."""

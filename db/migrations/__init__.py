@@ -1,0 +1,1 @@
+"""Alembic migrations. `db.database` applies them whenever a store is opened."""

@@ -1,0 +1,191 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "accounts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("folded_name", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_accounts")),
+        sa.UniqueConstraint("folded_name", name=op.f("uq_accounts_folded_name")),
+    )
+    op.create_table(
+        "farms",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("latitude", sa.Double(), nullable=True),
+        sa.Column("longitude", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_farms")),
+    )
+    op.create_table(
+        "models",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("identity", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("card", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_models")),
+        sa.UniqueConstraint("identity", name=op.f("uq_models_identity")),
+    )
+    op.create_table(
+        "credentials",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("secret_hash", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_credentials_account_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_credentials")),
+        sa.UniqueConstraint("secret_hash", name=op.f("uq_credentials_secret_hash")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_credentials_account_id"), "credentials", ["account_id"], unique=False)
+    op.create_table(
+        "fields",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("farm_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("area_ha", sa.Double(), nullable=True),
+        sa.Column("west", sa.Double(), nullable=True),
+        sa.Column("south", sa.Double(), nullable=True),
+        sa.Column("east", sa.Double(), nullable=True),
+        sa.Column("north", sa.Double(), nullable=True),
+        sa.Column("fingerprint", sa.Text(), nullable=True),
+        sa.Column("boundary", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(["farm_id"], ["farms.id"], name=op.f("fk_fields_farm_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_fields")),
+        sa.UniqueConstraint("farm_id", "fingerprint", name=op.f("uq_fields_farm_id_fingerprint")),
+    )
+    op.create_table(
+        "invitations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("farm_id", sa.Integer(), nullable=False),
+        sa.Column("inviter_id", sa.Integer(), nullable=True),
+        sa.Column("secret_hash", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["farm_id"], ["farms.id"], name=op.f("fk_invitations_farm_id")),
+        sa.ForeignKeyConstraint(
+            ["inviter_id"], ["accounts.id"], name=op.f("fk_invitations_inviter_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_invitations")),
+        sa.UniqueConstraint("secret_hash", name=op.f("uq_invitations_secret_hash")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "memberships",
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("farm_id", sa.Integer(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_memberships_account_id")
+        ),
+        sa.ForeignKeyConstraint(["farm_id"], ["farms.id"], name=op.f("fk_memberships_farm_id")),
+        sa.PrimaryKeyConstraint("account_id", "farm_id", name=op.f("pk_memberships")),
+    )
+    op.create_table(
+        "visits",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("farm_id", sa.Integer(), nullable=False),
+        sa.Column("field_id", sa.Integer(), nullable=True),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.ForeignKeyConstraint(["farm_id"], ["farms.id"], name=op.f("fk_visits_farm_id")),
+        sa.ForeignKeyConstraint(["field_id"], ["fields.id"], name=op.f("fk_visits_field_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_visits")),
+        sa.UniqueConstraint(
+            "farm_id", "field_id", "day", name=op.f("uq_visits_farm_id_field_id_day")
+        ),
+    )
+    op.create_table(
+        "photos",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("media_type", sa.Text(), nullable=False),
+        sa.Column("width", sa.Integer(), nullable=False),
+        sa.Column("height", sa.Integer(), nullable=False),
+        sa.Column("farm_id", sa.Integer(), nullable=False),
+        sa.Column("visit_id", sa.Integer(), nullable=False),
+        sa.Column("scout_id", sa.Integer(), nullable=True),
+        sa.Column("field_chosen", sa.Boolean(), nullable=False),
+        sa.Column("field_in_doubt", sa.Boolean(), nullable=False),
+        sa.Column("latitude", sa.Double(), nullable=True),
+        sa.Column("longitude", sa.Double(), nullable=True),
+        sa.Column("position_source", sa.Text(), nullable=True),
+        sa.Column("accuracy_m", sa.Double(), nullable=True),
+        sa.Column("taken_at", sa.DateTime(), nullable=True),
+        sa.Column("utc_offset_s", sa.Integer(), nullable=True),
+        sa.Column("received_at", sa.DateTime(), nullable=False),
+        sa.Column("stop_key", sa.Text(), nullable=True),
+        sa.Column("assessment_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["farm_id"], ["farms.id"], name=op.f("fk_photos_farm_id")),
+        sa.ForeignKeyConstraint(["scout_id"], ["accounts.id"], name=op.f("fk_photos_scout_id")),
+        sa.ForeignKeyConstraint(["visit_id"], ["visits.id"], name=op.f("fk_photos_visit_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_photos")),
+        sa.UniqueConstraint("farm_id", "sha256", name=op.f("uq_photos_farm_id_sha256")),
+    )
+    op.create_index(
+        op.f("ix_photos_farm_id_stop_key"), "photos", ["farm_id", "stop_key"], unique=False
+    )
+    op.create_index(op.f("ix_photos_visit_id"), "photos", ["visit_id"], unique=False)
+    op.create_table(
+        "stops",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("farm_id", sa.Integer(), nullable=False),
+        sa.Column("visit_id", sa.Integer(), nullable=False),
+        sa.Column("scout_id", sa.Integer(), nullable=True),
+        sa.Column("field_chosen", sa.Boolean(), nullable=False),
+        sa.Column("field_in_doubt", sa.Boolean(), nullable=False),
+        sa.Column("latitude", sa.Double(), nullable=True),
+        sa.Column("longitude", sa.Double(), nullable=True),
+        sa.Column("position_source", sa.Text(), nullable=True),
+        sa.Column("accuracy_m", sa.Double(), nullable=True),
+        sa.Column("taken_at", sa.DateTime(), nullable=True),
+        sa.Column("utc_offset_s", sa.Integer(), nullable=True),
+        sa.Column("received_at", sa.DateTime(), nullable=False),
+        sa.Column("notes", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["farm_id"], ["farms.id"], name=op.f("fk_stops_farm_id")),
+        sa.ForeignKeyConstraint(["scout_id"], ["accounts.id"], name=op.f("fk_stops_scout_id")),
+        sa.ForeignKeyConstraint(["visit_id"], ["visits.id"], name=op.f("fk_stops_visit_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_stops")),
+        sa.UniqueConstraint("farm_id", "key", name=op.f("uq_stops_farm_id_key")),
+    )
+    op.create_index(op.f("ix_stops_visit_id"), "stops", ["visit_id"], unique=False)
+    op.create_table(
+        "assessments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=True),
+        sa.Column("severity", sa.Double(), nullable=True),
+        sa.Column("disease", sa.Text(), nullable=True),
+        sa.Column("findings", sa.Text(), nullable=False),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("fk_assessments_model_id")),
+        sa.ForeignKeyConstraint(["photo_id"], ["photos.id"], name=op.f("fk_assessments_photo_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_assessments")),
+        sa.UniqueConstraint("photo_id", "model_id", name=op.f("uq_assessments_photo_id_model_id")),
+    )
+    op.create_table(
+        "outlines",
+        sa.Column("assessment_id", sa.Integer(), nullable=False),
+        sa.Column("detections", sa.JSON(), nullable=False),
+        sa.Column("masks", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["assessment_id"], ["assessments.id"], name=op.f("fk_outlines_assessment_id")
+        ),
+        sa.PrimaryKeyConstraint("assessment_id", name=op.f("pk_outlines")),
+    )

@@ -1,0 +1,118 @@
+"""Where and when a photo or a stop was made, and so which visit it belongs to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta, timezone
+from enum import Enum
+from functools import cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, Table, bindparam, insert, select, update
+
+from core.position import Position, PositionSource
+from db.database import Connection, now
+from db.fields import Bounds
+from db.tables import photos, stops, visits
+
+
+class Subject(Enum):
+    PHOTO = photos
+    STOP = stops
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    day: date
+    position: Position | None = None
+    field_id: int | None = None
+    field_chosen: bool = False
+    """By a person, so that no boundary moves it."""
+    field_in_doubt: bool = False
+
+
+def columns(table: Table) -> list[ColumnElement[Any]]:
+    """What `place_from_row` and `time_from_row` read. The query must join `visits`."""
+    names = "latitude longitude position_source accuracy_m field_chosen field_in_doubt"
+    own = [table.c[name] for name in (*names.split(), "taken_at", "utc_offset_s")]
+    return [visits.c.day, visits.c.field_id, *own]
+
+
+def place_from_row(row: Row[Any]) -> Place:
+    position = None
+    if row.latitude is not None:
+        source = PositionSource(row.position_source)
+        position = Position(row.latitude, row.longitude, source, row.accuracy_m)
+    return Place(row.day, position, row.field_id, row.field_chosen, row.field_in_doubt)
+
+
+def time_from_row(row: Row[Any]) -> datetime | None:
+    taken_at: datetime | None = row.taken_at
+    if taken_at is None or row.utc_offset_s is None:
+        return taken_at
+    return taken_at.replace(tzinfo=timezone(timedelta(seconds=row.utc_offset_s)))
+
+
+def new_values(
+    connection: Connection,
+    farm_id: int,
+    scout_id: int | None,
+    place: Place,
+    taken_at: datetime | None,
+) -> dict[str, Any]:
+    """The shared columns of a new photo or stop."""
+    offset = taken_at.utcoffset() if taken_at else None
+    return {
+        **_values(place, _visit(connection, farm_id, place.field_id, place.day)),
+        "farm_id": farm_id,
+        "scout_id": scout_id,
+        "taken_at": taken_at and taken_at.replace(tzinfo=None),
+        "utc_offset_s": None if offset is None else int(offset.total_seconds()),
+        "received_at": now(),
+    }
+
+
+def movable(
+    connection: Connection, subject: Subject, farm_id: int, within: Bounds
+) -> dict[int, Place]:
+    """By id: those inside `within` whose field follows from their position."""
+    table, (west, south, east, north) = subject.value, within
+    query = (
+        select(table.c.id, *columns(table))
+        .join_from(table, visits)
+        .where(table.c.farm_id == farm_id, ~table.c.field_chosen)
+        .where(table.c.longitude.between(west, east), table.c.latitude.between(south, north))
+    )
+    return {row.id: place_from_row(row) for row in connection.execute(query)}
+
+
+def move(
+    connection: Connection, subject: Subject, farm_id: int, places: Sequence[tuple[int, Place]]
+) -> None:
+    table = subject.value
+    visit = cache(lambda field_id, day: _visit(connection, farm_id, field_id, day))
+    rows = [
+        {"moved": key, **_values(place, visit(place.field_id, place.day))} for key, place in places
+    ]
+    if rows:
+        connection.execute(update(table).where(table.c.id == bindparam("moved")), rows)
+
+
+def _values(place: Place, visit_id: int) -> dict[str, Any]:
+    position = place.position
+    return {
+        "visit_id": visit_id,
+        "field_chosen": place.field_chosen,
+        "field_in_doubt": place.field_in_doubt,
+        "latitude": position and position.latitude,
+        "longitude": position and position.longitude,
+        "position_source": position and position.source,
+        "accuracy_m": position and position.accuracy_m,
+    }
+
+
+def _visit(connection: Connection, farm_id: int, field_id: int | None, day: date) -> int:
+    key = {"farm_id": farm_id, "field_id": field_id, "day": day}
+    found: int | None = connection.scalar(select(visits.c.id).filter_by(**key))
+    return (
+        found or connection.execute(insert(visits).values(key).returning(visits.c.id)).scalar_one()
+    )
