@@ -1,0 +1,3 @@
+from earleaf.cli import main
+
+main()

@@ -1,0 +1,40 @@
+"""The command line. Results go to standard output; progress and messages to standard error.
+
+Each command imports what it needs when it runs, so that none waits for another's libraries.
+"""
+
+import io
+import sys
+
+import typer
+
+from core.errors import InputError, StoreError
+from earleaf.cli import export, fields, models, photos, serving, users
+from earleaf.cli.console import say
+
+app = typer.Typer(
+    help="Scout maize from phone photos: disease severity, field maps and a priority list.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    *(serving.serve, serving.demo, serving.worker),
+    *(photos.analyze, photos.ingest),
+    *(models.train, models.evaluate),
+):
+    app.command()(command)
+app.add_typer(fields.app, name="fields")
+app.add_typer(export.app, name="export")
+app.add_typer(models.app, name="models")
+app.add_typer(users.app, name="users")
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows pipes default to a code page
+    try:
+        app(prog_name="earleaf")
+    except (InputError, StoreError) as error:
+        say(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,78 @@
+"""What the commands share: options, output, and opening the store."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from core.errors import InputError
+from core.wording import clean_name
+
+if TYPE_CHECKING:
+    from earleaf.access import Access
+
+Json = Annotated[bool, typer.Option("--json", help="Print a line of JSON for each result.")]
+Farm = Annotated[str | None, typer.Option(help="Which farm, when there are several.")]
+SeasonYear = Annotated[
+    int | None,
+    typer.Option("--season", help="The year in which the season starts. Default: the latest."),
+]
+
+_messages = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def say(message: str) -> None:
+    """Cleaned, so that a file's name cannot send control codes to the terminal."""
+    _messages.print("\n".join(clean_name(line, 10_000) for line in message.split("\n")))
+
+
+def print_json(record: Mapping[str, object]) -> None:
+    print(json.dumps(record, ensure_ascii=False, allow_nan=False), flush=True)
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def progress() -> Progress:
+    """Shown only on a terminal. Results that are piped elsewhere stay on standard output."""
+    return Progress(
+        "{task.description}",
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        console=_messages,
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not _messages.is_terminal,
+    )
+
+
+def read_file(path: Path, most_bytes: int) -> bytes:
+    """One byte past the limit at most, which is enough for its reader to refuse it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(most_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+@contextmanager
+def opened(farm: str | None) -> Iterator["Access"]:
+    from earleaf.access import open_locally
+    from earleaf.settings import read_settings
+    from earleaf.store import Store
+
+    with Store(read_settings()) as store:
+        yield open_locally(store, farm)

@@ -1,0 +1,79 @@
+"""`fields import`, `fields list` and `fields add`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from earleaf.cli.console import (
+    Farm,
+    Json,
+    SeasonYear,
+    opened,
+    print_json,
+    print_table,
+    read_file,
+    say,
+)
+
+app = typer.Typer(help="Import and list fields.", no_args_is_help=True)
+
+
+@app.command("import")
+def import_(
+    file: Annotated[
+        Path, typer.Argument(help="GeoJSON, zipped shapefile, GeoPackage, KML, KMZ or ISOXML.")
+    ],
+    crs: Annotated[
+        str | None,
+        typer.Option(help="The coordinate system, if the file declares none: EPSG:32615."),
+    ] = None,
+    name_column: Annotated[
+        str | None, typer.Option(help="The column that names the fields.")
+    ] = None,
+    farm: Farm = None,
+) -> None:
+    """Import every boundary in a file. Importing it again adds nothing."""
+    from core.boundaries.features import MAX_BYTES
+    from earleaf.fields import import_fields
+
+    data = read_file(file, MAX_BYTES)
+    with opened(farm) as access:
+        imported = import_fields(access, file.name, data, crs=crs, name_column=name_column)
+    for line in imported.skipped:
+        say(f"Skipped {line}")
+    print(imported.summary)
+
+
+@app.command("list")
+def list_(json: Json = False, season: SeasonYear = None, farm: Farm = None) -> None:
+    """List the fields, with their area and the season's photos."""
+    from earleaf.fields import natural
+    from earleaf.priorities import rank
+    from earleaf.seasons import seasons
+
+    with opened(farm) as access:
+        ranked = rank(access, seasons(access, season).shown)
+    columns = ("id", "name", "area_ha", "photos")
+    rows = [
+        (field.id, field.name, field.area_ha and round(field.area_ha, 4), entry.photos)
+        for entry in sorted(ranked, key=lambda entry: natural(entry.name))
+        if (field := entry.field)
+    ]
+    if json:
+        for row in rows:
+            print_json(dict(zip(columns, row, strict=True)))
+    elif rows:
+        print_table(columns, rows)
+    else:
+        say("There are no fields yet. Add some with `earleaf fields import FILE`.")
+
+
+@app.command()
+def add(name: str, farm: Farm = None) -> None:
+    """Add a field that has no boundary."""
+    from earleaf import fields
+
+    with opened(farm) as access:
+        field = fields.add(access, name)
+    print(f"Added “{field.name}” (#{field.id}).")

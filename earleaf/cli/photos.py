@@ -1,0 +1,129 @@
+"""`analyze` and `ingest`."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.progress import Progress
+
+from core.wording import clean_name, counted
+from earleaf.cli.console import Farm, Json, opened, print_json, progress, say
+
+if TYPE_CHECKING:
+    from core.photos.sources import PhotoFile
+    from earleaf.access import Access
+
+Paths = Annotated[list[Path], typer.Argument(help="Photos, folders or ZIPs.", readable=False)]
+
+
+def analyze(
+    paths: Paths,
+    json: Json = False,
+    model: Annotated[str | None, typer.Option(help="A model's name or folder.")] = None,
+) -> None:
+    """Assess photos and print the results. Nothing is stored."""
+    from core.assessment import Status
+    from core.inference.assessor import on_every_core
+    from earleaf import models
+    from earleaf.answers import answer, headline
+    from earleaf.settings import read_settings
+
+    settings = read_settings()
+    assessor = models.load_assessor(settings, models.find(settings, model))
+    errors = 0
+    with progress() as bars:
+        for photo in on_every_core(assessor.assess, _read(paths, bars, "Assessing")):
+            result, facts = photo.assessment.result, photo.facts
+            errors += result.status is Status.ERROR
+            if json:
+                found = answer(
+                    photo.name,
+                    model=assessor.card.name,
+                    size=facts and (facts.width, facts.height),
+                    position=facts and facts.position,
+                    taken_at=facts and facts.taken_at,
+                    result=result,
+                    detections=photo.assessment.detections,
+                )
+                print_json(found.model_dump(mode="json"))
+            else:
+                print(
+                    clean_name(f"{photo.name}: {headline(result)}. {result.message or ''}", 10_000)
+                )
+    if errors:
+        say(f"{counted(errors, 'file')} could not be read.")
+        raise typer.Exit(1)
+
+
+def ingest(
+    paths: Paths,
+    field: Annotated[
+        str | None, typer.Option(help="Put every photo in this field. A new name adds a field.")
+    ] = None,
+    farm: Farm = None,
+) -> None:
+    """Store and assess photos. Returns when they are done."""
+    from earleaf import fields
+
+    with opened(farm) as access:
+        chosen = None if field is None else fields.find(access, field)
+        if field is not None and not chosen:
+            chosen = fields.add(access, field)
+            say(f"Added the field “{chosen.name}”, with no boundary.")
+        if not store_and_assess(access, paths, chosen.id if chosen else None):
+            raise typer.Exit(1)
+
+
+def store_and_assess(access: "Access", paths: list[Path], field_id: int | None = None) -> bool:
+    """Whether every file could be handled."""
+    from core.assessment import Status
+    from db.photos import PhotoFilter
+    from earleaf import photos
+    from earleaf.ingest import Details, Outcome, receive
+    from earleaf.worker.process import SupervisedWorker
+
+    tally: Counter[str] = Counter()
+    names: dict[int, str] = {}
+    # Where a server's worker already runs, this one only stands by for its lock.
+    with SupervisedWorker(access.store.settings) as worker, progress() as bars:
+        for receipt in receive(access, _read(paths, bars, "Storing"), Details(field_id)):
+            tally[receipt.outcome] += 1
+            if receipt.photo_id:
+                names.setdefault(receipt.photo_id, receipt.name)
+            else:
+                say(f"{receipt.name}: {receipt.message}")
+
+        task, waiting = bars.add_task("Assessing", total=len(names)), list(names)
+        while waiting:
+            next_few = waiting[:64]
+            done = {
+                p.id: p.result for p in photos.find(access, PhotoFilter(ids=next_few)) if p.result
+            }
+            for photo_id, result in done.items():
+                tally[result.status] += 1
+                if result.message and result.status is not Status.ASSESSED:
+                    say(f"{names[photo_id]}: {result.message}")
+            waiting[:64] = [photo_id for photo_id in next_few if photo_id not in done]
+            bars.advance(task, len(done))
+            if waiting and len(done) < len(next_few):
+                worker.check()
+                time.sleep(0.1)
+
+    print(", ".join(f"{tally[kind]:,} {kind}" for kind in (*Outcome, *Status)))
+    return not (tally[Outcome.REFUSED] or tally[Status.ERROR])
+
+
+def _read(paths: list[Path], bars: Progress, description: str) -> Iterator["PhotoFile"]:
+    from core.photos.sources import find_files, read_files
+
+    files = find_files(paths)
+    total = len(files)
+    task = bars.add_task(description, total=total)
+    for file in files:
+        for index, photo in enumerate(read_files([file])):
+            total += index > 0  # a ZIP turns out to hold several
+            yield photo
+            bars.update(task, advance=1, total=total)

@@ -1,0 +1,113 @@
+"""`serve`, `demo` and `worker`."""
+
+import sys
+import tempfile
+import webbrowser
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from earleaf.cli.console import say
+
+if TYPE_CHECKING:
+    from earleaf.listening import Listening
+    from earleaf.store import Store
+
+Port = Annotated[int, typer.Option(min=0, max=65534, help="0 takes any free port.")]
+Host = Annotated[
+    str | None, typer.Option(help="The address to listen on. Default: this machine only.")
+]
+Lan = Annotated[bool, typer.Option("--lan", help="Serve HTTPS to the local network, for phones.")]
+Open = Annotated[bool, typer.Option("--open", help="Open the dashboard in a browser.")]
+
+
+def serve(
+    port: Port = 8501, lan: Lan = False, host: Host = None, open_browser: Open = False
+) -> None:
+    """Run the dashboard, the API and the worker."""
+    from earleaf.listening import listen
+    from earleaf.settings import read_settings
+    from earleaf.store import Store
+
+    with Store(read_settings()) as store:
+        listening = listen(store.settings, host, port, lan=lan)
+        say(f"Earleaf keeps its data in {store.settings.data_dir}")
+        _run(store, listening, open_browser)
+
+
+def demo(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(exists=True, help="Photos to run the real model on. Default: drawn leaves."),
+    ] = None,
+    port: Port = 8601,
+    open_browser: Annotated[
+        bool | None,
+        typer.Option("--open/--no-open", help="Default: open a browser when run from a terminal."),
+    ] = None,
+) -> None:
+    """Open a separate example farm. It is thrown away when you stop it."""
+    from earleaf.access import open_locally
+    from earleaf.cli.photos import store_and_assess
+    from earleaf.demo import draw_farm, import_boundaries
+    from earleaf.listening import listen
+    from earleaf.settings import read_settings
+    from earleaf.store import Store
+
+    with tempfile.TemporaryDirectory(prefix="earleaf-demo-", ignore_cleanup_errors=True) as scratch:
+        settings = read_settings().model_copy(
+            update={"data_dir": Path(scratch), "public_url": None}
+        )
+        listening = listen(settings, None, port, lan=False)
+        with Store(settings, demo=True) as store:
+            say("Setting up the example farm.")
+            if folder:
+                import_boundaries(open_locally(store), folder)
+                store_and_assess(open_locally(store), [folder])
+            else:
+                draw_farm(open_locally(store))
+            _run(store, listening, sys.stderr.isatty() if open_browser is None else open_browser)
+
+
+def worker(attached: Annotated[bool, typer.Option("--attached", hidden=True)] = False) -> None:
+    """Assess queued photos until stopped. `serve` and `ingest` start their own."""
+    from earleaf.worker.process import end_with_parent
+
+    if attached:
+        end_with_parent()
+
+    from earleaf.settings import read_settings
+    from earleaf.store import Store
+    from earleaf.worker.jobs import work
+
+    with Store(read_settings()) as store:
+        work(store)
+
+
+def _run(store: "Store", listening: "Listening", open_browser: bool) -> None:
+    import segno
+
+    from earleaf.accounts import first_invitation
+    from earleaf.worker.process import SupervisedWorker
+
+    def announce() -> None:
+        link = listening.url
+        say(f"The dashboard is at {link}")
+        if invitation := first_invitation(store):
+            link = f"{link}/join/{invitation}"
+            purpose = "enter the example farm" if store.demo else "create the owner's account"
+            say(f"Open this one-time link to {purpose}:\n{link}")
+        if listening.lan:
+            say(f"On each phone, scan this code or open {listening.lan.trust_url}")
+            segno.make_qr(listening.lan.trust_url).terminal(sys.stderr, compact=True)
+            say(
+                f"The certificate's SHA-256 fingerprint is {listening.lan.certificates.fingerprint}"
+            )
+        if open_browser:
+            webbrowser.open(link)
+
+    with SupervisedWorker(store.settings):
+        # By name, since the dashboard is the layer above this one.
+        entry_points(group="earleaf.dashboard")["serve"].load()(store, listening, announce)

@@ -1,0 +1,53 @@
+"""`users`: for whoever runs the server, and for an owner who is locked out."""
+
+from typing import Annotated
+
+import typer
+
+from core.roles import Role
+from earleaf.cli.console import Farm, Json, opened, print_json, print_table, say
+
+app = typer.Typer(help="List and invite people, and reset passwords.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_(json: Json = False, farm: Farm = None) -> None:
+    """List a farm's members."""
+    from earleaf import team
+
+    with opened(farm) as access:
+        rows = [(member.name, member.role) for member in team.members(access)]
+    if json:
+        for name, role in rows:
+            print_json({"name": name, "role": role})
+    else:
+        print_table(("name", "role"), rows)
+
+
+@app.command()
+def invite(role: Role, farm: Farm = None) -> None:
+    """Print a single-use link with which someone joins a farm."""
+    from earleaf import team
+
+    with opened(farm) as access:
+        address = (access.store.settings.public_url or "").rstrip("/")
+        print(f"{address}/join/{team.invite(access, role)}")
+    if not address:
+        say("Put the dashboard's address in front of that.")
+
+
+@app.command()
+def reset_password(
+    name: str,
+    password: Annotated[
+        str, typer.Option(prompt=True, confirmation_prompt=True, hide_input=True, hidden=True)
+    ],
+) -> None:
+    """Set a new password, and sign the account out everywhere."""
+    from earleaf import accounts
+    from earleaf.settings import read_settings
+    from earleaf.store import Store
+
+    with Store(read_settings()) as store:
+        accounts.reset_password(store, name, password)
+    say("The password is changed.")

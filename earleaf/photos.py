@@ -1,0 +1,80 @@
+"""Finding a farm's photos, and the pictures that show them."""
+
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+
+from core.arrays import Pixels
+from core.assessment import Outlines
+from core.errors import InputError, NotFoundError
+from core.photos.pictures import PREVIEW_SIDE, THUMBNAIL_SIDE, draw_overlay, to_jpeg
+from core.photos.reading import decode
+from db import assessments, photos
+from db.files import Kind, PhotoFiles
+from db.photos import Photo, PhotoFilter
+from earleaf.access import Access
+
+
+class Picture(StrEnum):
+    THUMBNAIL = "thumbnail"
+    PREVIEW = "preview"
+    OVERLAY = "overlay"
+
+
+def find(
+    access: Access, wanted: PhotoFilter, limit: int | None = None, offset: int = 0
+) -> list[Photo]:
+    with access.read() as connection:
+        found = photos.find(connection, access.farm.id, wanted, limit, offset)
+    zone = access.zone
+    # A time with no offset and no place is taken to be the farm's.
+    return [
+        replace(photo, taken_at=photo.taken_at.replace(tzinfo=zone))
+        if photo.taken_at and not photo.taken_at.tzinfo
+        else photo
+        for photo in found
+    ]
+
+
+def count(access: Access, wanted: PhotoFilter) -> int:
+    with access.read() as connection:
+        return photos.count(connection, access.farm.id, wanted)
+
+
+def get(access: Access, photo_id: int) -> Photo:
+    for photo in find(access, PhotoFilter(ids=[photo_id])):
+        return photo
+    raise NotFoundError(f"This farm has no photo #{photo_id}.")
+
+
+def outlines(access: Access, photo: Photo) -> Outlines | None:
+    with access.read() as connection:
+        return assessments.outlines_of(connection, photo.id)
+
+
+def original(access: Access, photo: Photo) -> Path:
+    path = access.store.files.path(Kind.ORIGINAL, photo.sha256)
+    if not path.exists():
+        raise NotFoundError(
+            f"The original of {photo.name} is missing. Send it again to restore it."
+        )
+    return path
+
+
+def picture(access: Access, photo: Photo, wanted: Picture) -> bytes:
+    """An upright JPEG with no EXIF."""
+    files = access.store.files
+    path = files.path(Kind.THUMBNAIL if wanted is Picture.THUMBNAIL else Kind.PREVIEW, photo.sha256)
+    if not path.exists():  # the worker has not come to it yet
+        try:
+            keep_previews(files, photo.sha256, decode(original(access, photo).read_bytes()))
+        except InputError as error:
+            raise NotFoundError(f"There is no picture of {photo.name}. {error}") from error
+    if wanted is Picture.OVERLAY and (drawn := outlines(access, photo)):
+        return to_jpeg(draw_overlay(decode(path.read_bytes()), drawn, photo.width), PREVIEW_SIDE)
+    return path.read_bytes()
+
+
+def keep_previews(files: PhotoFiles, sha256: str, pixels: Pixels) -> None:
+    files.put(Kind.PREVIEW, sha256, to_jpeg(pixels, PREVIEW_SIDE))
+    files.put(Kind.THUMBNAIL, sha256, to_jpeg(pixels, THUMBNAIL_SIDE))

@@ -1,0 +1,131 @@
+"""Filing photos and stops under a field: by their position, or by a person's word."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+from core.boundaries.locate import locate
+from core.errors import InputError, NotFoundError
+from core.position import Position, PositionSource, is_plausible
+from core.roles import Role
+from core.track import read_track
+from db import farms, fields, photos, places
+from db.database import Connection
+from db.fields import Bounds
+from db.photos import Photo, PhotoFilter
+from db.places import Place, Subject
+from earleaf.access import Access
+
+_MARGIN = 0.01
+"""Degrees around a search: about a kilometre, which is more than any usable GPS error."""
+
+
+def checked_position(
+    latitude: float, longitude: float, source: PositionSource, accuracy_m: float | None = None
+) -> Position:
+    if not is_plausible(latitude, longitude):
+        raise InputError(f"{latitude}, {longitude} is not a latitude and a longitude in degrees.")
+    return Position(latitude, longitude, source, accuracy_m)
+
+
+def visit_day(access: Access, taken_at: datetime | None) -> date:
+    """The local date. With no time, or a clock set to the future, it is the day of arrival."""
+    today = access.today()
+    return taken_at.date() if taken_at and taken_at.date() <= today + timedelta(days=1) else today
+
+
+def settle(connection: Connection, access: Access, wanted: Sequence[Place]) -> list[Place]:
+    """Gives each place the field at its position, unless a person chose its field."""
+    for field_id in {place.field_id for place in wanted if place.field_chosen}:
+        if field_id is None or not fields.every(connection, access.farm.id, field_id):
+            raise NotFoundError(f"This farm has no field #{field_id}.")
+    settled = [replace(place, field_in_doubt=False) for place in wanted]
+    located = {i: p.position for i, p in enumerate(wanted) if p.position and not p.field_chosen}
+    if positions := list(located.values()):
+        longitudes, latitudes = [p.longitude for p in positions], [p.latitude for p in positions]
+        around = _widened((min(longitudes), min(latitudes), max(longitudes), max(latitudes)))
+        shapes = fields.shapes(connection, access.farm.id, around)
+        for index, found in zip(located, locate(positions, shapes), strict=True):
+            settled[index] = replace(
+                wanted[index], field_id=found.field, field_in_doubt=found.in_doubt
+            )
+    if first := next((place.position for place in wanted if place.position), None):
+        farms.set_position(connection, access.farm.id, first, replace=False)
+    return settled
+
+
+def resettle(connection: Connection, access: Access, within: Bounds) -> int:
+    """After boundaries changed there. Returns how many photos changed field."""
+    moved = {}
+    for subject in Subject:
+        before = places.movable(connection, subject, access.farm.id, _widened(within))
+        after = zip(before, settle(connection, access, list(before.values())), strict=True)
+        changes = [(key, place) for key, place in after if place != before[key]]
+        places.move(connection, subject, access.farm.id, changes)
+        moved[subject] = sum(place.field_id != before[key].field_id for key, place in changes)
+    return moved[Subject.PHOTO]
+
+
+def give_field(access: Access, photo_ids: Collection[int], field_id: int | None) -> None:
+    """With no field, each photo goes back to the field at its position, or to none."""
+    with access.write(Role.SCOUT) as connection:
+        chosen = field_id is not None
+        found = _photos(connection, access, photo_ids)
+        _move(
+            connection,
+            access,
+            {p.id: replace(p.place, field_id=field_id, field_chosen=chosen) for p in found},
+        )
+
+
+def drop_pin(access: Access, photo_ids: Collection[int], latitude: float, longitude: float) -> None:
+    """A position that was measured is never overwritten."""
+    pin = checked_position(latitude, longitude, PositionSource.PIN)
+    with access.write(Role.SCOUT) as connection:
+        found = _photos(connection, access, photo_ids)
+        if measured := next((photo for photo in found if not _open_to_placing(photo)), None):
+            raise InputError(f"{measured.name} already has a measured position.")
+        _move(connection, access, {photo.id: replace(photo.place, position=pin) for photo in found})
+
+
+def match_track(
+    access: Access, gpx: bytes, photo_ids: Collection[int], clock_ahead: timedelta
+) -> int:
+    """Places those of the photos that were taken during the track, and returns their number.
+
+    `clock_ahead` is how far the camera's clock ran ahead of the true time.
+    """
+    access.require(Role.SCOUT)
+    track = read_track(gpx)
+    zone = track.points[0].zone
+    with access.write(Role.SCOUT) as connection:
+        wanted = {}
+        for photo in _photos(connection, access, photo_ids):
+            if photo.taken_at and _open_to_placing(photo):
+                moment = photo.taken_at.replace(tzinfo=photo.taken_at.tzinfo or zone) - clock_ahead
+                if position := track.position_at(moment):
+                    wanted[photo.id] = replace(photo.place, position=position)
+        _move(connection, access, wanted)
+        return len(wanted)
+
+
+def _open_to_placing(photo: Photo) -> bool:
+    position = photo.place.position
+    return position is None or position.source in (PositionSource.PIN, PositionSource.TRACK)
+
+
+def _photos(connection: Connection, access: Access, ids: Collection[int]) -> list[Photo]:
+    found = photos.find(connection, access.farm.id, PhotoFilter(ids=ids))
+    if missing := set(ids) - {photo.id for photo in found}:
+        raise NotFoundError(f"This farm has no photo #{min(missing)}.")
+    return found
+
+
+def _move(connection: Connection, access: Access, wanted: dict[int, Place]) -> None:
+    settled = settle(connection, access, list(wanted.values()))
+    places.move(connection, Subject.PHOTO, access.farm.id, list(zip(wanted, settled, strict=True)))
+
+
+def _widened(bounds: Bounds) -> Bounds:
+    west, south, east, north = bounds
+    return west - _MARGIN, south - _MARGIN, east + _MARGIN, north + _MARGIN

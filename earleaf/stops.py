@@ -1,0 +1,43 @@
+"""Recording and reading stops."""
+
+from datetime import date, datetime
+
+from core.errors import NotAllowedError
+from core.position import Position
+from core.roles import Role
+from core.stop import Notes
+from db import stops
+from db.places import Place
+from db.stops import Stop
+from earleaf.access import Access
+from earleaf.placing import settle, visit_day
+
+
+def record(
+    access: Access,
+    key: str,
+    notes: Notes,
+    taken_at: datetime,
+    position: Position | None,
+    field_id: int | None,
+) -> Stop:
+    """The same key again replaces the stop, so sending is safe to repeat."""
+    with access.write(Role.SCOUT) as connection:
+        earlier = stops.get(connection, access.farm.id, key)
+        if earlier and earlier.scout_id != access.account_id and access.role is not Role.OWNER:
+            raise NotAllowedError("That stop was recorded by someone else.")
+        wanted = Place(visit_day(access, taken_at), position, field_id, field_id is not None)
+        (place,) = settle(connection, access, [wanted])
+        stop = Stop(key, taken_at, place, notes, earlier.scout_id if earlier else access.account_id)
+        stops.put(connection, access.farm.id, stop)
+        return stop
+
+
+def get(access: Access, key: str) -> Stop | None:
+    with access.read() as connection:
+        return stops.get(connection, access.farm.id, key)
+
+
+def between(access: Access, field_id: int | None, first: date, last: date) -> list[Stop]:
+    with access.read() as connection:
+        return stops.between(connection, access.farm.id, field_id, first, last)

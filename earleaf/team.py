@@ -1,0 +1,87 @@
+"""A farm's people: invitations, members, their signed-in devices and API tokens."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from core.errors import InputError, NotFoundError
+from core.roles import Role
+from core.wording import clean_name
+from db import accounts, credentials
+from db.credentials import Credential, Invitation, Kind
+from db.database import Connection
+from earleaf.access import Access
+
+INVITATION_LIFE = timedelta(days=3)
+
+
+@dataclass(frozen=True)
+class Member:
+    id: int
+    name: str
+    role: Role
+    credentials: list[Credential]
+
+
+def members(access: Access) -> list[Member]:
+    """Everyone, to an owner. Others see only themselves."""
+    with access.read() as connection:
+        return [
+            Member(account.id, account.name, role, credentials.held_by(connection, account.id))
+            for account, role in accounts.members(connection, access.farm.id)
+            if access.role is Role.OWNER or account.id == access.account_id
+        ]
+
+
+def invite(access: Access, role: Role) -> str:
+    """The secret of a single-use invitation."""
+    with access.write(Role.OWNER) as connection:
+        return credentials.invite(
+            connection, access.farm.id, access.account_id, role, INVITATION_LIFE
+        )
+
+
+def invitations(access: Access) -> list[Invitation]:
+    access.require(Role.OWNER)
+    with access.read() as connection:
+        return credentials.open_invitations(connection, access.farm.id)
+
+
+def withdraw(access: Access, invitation_id: int) -> None:
+    with access.write(Role.OWNER) as connection:
+        credentials.withdraw(connection, access.farm.id, invitation_id)
+
+
+def remove(access: Access, account_id: int) -> None:
+    """Their photos and stops stay. Invitations that they made end."""
+    with access.write(Role.OWNER) as connection:
+        roles = _roles(connection, access, account_id)
+        if not any(role is Role.OWNER for other, role in roles.items() if other != account_id):
+            raise InputError("A farm needs an owner. Invite another before removing this one.")
+        accounts.set_role(connection, account_id, access.farm.id, None)
+        credentials.withdraw_all_from(connection, account_id, access.farm.id)
+        if not accounts.farms_of(connection, account_id):
+            credentials.revoke(connection, account_id)
+
+
+def revoke(access: Access, account_id: int, credential_id: int) -> None:
+    """Signs a device out or ends a token: one's own or, for an owner, any member's."""
+    with access.write(Role.GROWER if account_id == access.account_id else Role.OWNER) as connection:
+        _roles(connection, access, account_id)
+        credentials.revoke(connection, account_id, credential_id)
+
+
+def make_token(access: Access, label: str) -> str:
+    """An API token with the account's own rights. It is shown once, and lasts until revoked."""
+    if access.account_id is None:
+        raise InputError("A token belongs to an account.")
+    with access.write(Role.GROWER) as connection:
+        return credentials.issue(
+            connection, access.account_id, Kind.TOKEN, clean_name(label) or "API token", None
+        )
+
+
+def _roles(connection: Connection, access: Access, member_id: int) -> dict[int, Role]:
+    roles = {account.id: role for account, role in accounts.members(connection, access.farm.id)}
+    if member_id not in roles:
+        raise NotFoundError("That person is not on this farm.")
+    return roles

@@ -1,0 +1,1 @@
+"""Assessing stored photos in the background."""
