@@ -54,6 +54,20 @@ class Notes(BaseModel, frozen=True, extra="forbid"):
         """Whether it says anything about the crop's health. A stage or a remark alone does not."""
         return self.clean or self.plants_affected is not None or bool(self.pests)
 
+    @property
+    def words(self) -> str:
+        counts = f"{self.plants_affected} of {self.plants_examined} plants affected"
+        parts = [
+            self.clean and "Clean",
+            self.stage,
+            self.leaf_position and self.leaf_position.words,
+            self.plants_affected is not None and counts,
+            *(f"{pest.words} × {count}" for pest, count in self.pests.items()),
+            self.wet_weather and "wet weather",
+            self.note and f"“{self.note}”",
+        ]
+        return ", ".join(part for part in parts if part)
+
     @model_validator(mode="after")
     def _counts_agree(self) -> Self:
         if self.plants_affected is not None and not self.plants_examined:

@@ -60,7 +60,7 @@ def _timed_point(element: Element) -> tuple[float, Position] | None:
         moment = datetime.fromisoformat(element.findtext("{*}time", "").strip())
     except (KeyError, ValueError):
         return None
-    if not is_plausible(latitude, longitude):
+    if not is_plausible(latitude, longitude) or not 1971 <= moment.year <= 2999:
         return None
     time = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()  # GPX times are UTC
     return time, Position(latitude, longitude, PositionSource.TRACK)

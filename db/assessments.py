@@ -64,7 +64,7 @@ def outlines_of(connection: Connection, photo_id: int) -> Outlines | None:
     return Outlines(masks & _LEAF > 0, masks & _LESION > 0, detections)
 
 
-def result_from_row(row: Row[Any]) -> Result:
+def result_from_row(row: Row[*tuple[Any, ...]]) -> Result:
     disease = Label(row.disease) if row.disease else None
     return Result(Status(row.status), row.message, row.severity, disease, _labels(row.findings))
 

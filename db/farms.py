@@ -17,7 +17,7 @@ class Farm:
     position: Position | None
 
 
-def from_row(row: Row[Any]) -> Farm:
+def from_row(row: Row[*tuple[Any, ...]]) -> Farm:
     known = row.latitude is not None
     return Farm(row.id, row.name, Position(row.latitude, row.longitude) if known else None)
 

@@ -46,6 +46,7 @@ class PhotoFilter:
     last: date | None = None
     finding: Label | None = None
     located: bool | None = None
+    waiting: bool = False
     ids: Collection[int] | None = None
     sha256: str | None = None
 
@@ -98,7 +99,7 @@ def find(
 
 
 def count(connection: Connection, farm_id: int, wanted: PhotoFilter) -> int:
-    return connection.execute(_narrowed(select(func.count()), farm_id, wanted)).scalar_one()
+    return int(connection.execute(_narrowed(select(func.count()), farm_id, wanted)).scalar_one())
 
 
 def waiting(connection: Connection, ids: Collection[int]) -> dict[int, str]:
@@ -107,7 +108,9 @@ def waiting(connection: Connection, ids: Collection[int]) -> dict[int, str]:
     return {row.id: row.sha256 for row in connection.execute(query.where(photos.c.id.in_(ids)))}
 
 
-def _narrowed(query: Select[Any], farm_id: int, wanted: PhotoFilter) -> Select[Any]:
+def _narrowed(
+    query: Select[*tuple[Any, ...]], farm_id: int, wanted: PhotoFilter
+) -> Select[*tuple[Any, ...]]:
     query = (
         query.select_from(photos)
         .join(visits, visits.c.id == photos.c.visit_id)
@@ -126,6 +129,8 @@ def _narrowed(query: Select[Any], farm_id: int, wanted: PhotoFilter) -> Select[A
         query = query.where(assessments.c.findings.contains(wanted.finding.value, autoescape=True))
     if wanted.located is not None:
         query = query.where(photos.c.latitude.is_not(None) == wanted.located)
+    if wanted.waiting:
+        query = query.where(photos.c.assessment_id.is_(None))
     if wanted.ids is not None:
         query = query.where(photos.c.id.in_(wanted.ids))
     if wanted.sha256:
@@ -133,7 +138,7 @@ def _narrowed(query: Select[Any], farm_id: int, wanted: PhotoFilter) -> Select[A
     return query
 
 
-def _from_row(row: Row[Any]) -> Photo:
+def _from_row(row: Row[*tuple[Any, ...]]) -> Photo:
     return Photo(
         row.id,
         row.sha256,

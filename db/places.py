@@ -37,7 +37,7 @@ def columns(table: Table) -> list[ColumnElement[Any]]:
     return [visits.c.day, visits.c.field_id, *own]
 
 
-def place_from_row(row: Row[Any]) -> Place:
+def place_from_row(row: Row[*tuple[Any, ...]]) -> Place:
     position = None
     if row.latitude is not None:
         source = PositionSource(row.position_source)
@@ -45,7 +45,7 @@ def place_from_row(row: Row[Any]) -> Place:
     return Place(row.day, position, row.field_id, row.field_chosen, row.field_in_doubt)
 
 
-def time_from_row(row: Row[Any]) -> datetime | None:
+def time_from_row(row: Row[*tuple[Any, ...]]) -> datetime | None:
     taken_at: datetime | None = row.taken_at
     if taken_at is None or row.utc_offset_s is None:
         return taken_at

@@ -55,6 +55,6 @@ def find(connection: Connection, *conditions: ColumnElement[bool]) -> list[Stop]
     return [_from_row(row) for row in connection.execute(query)]
 
 
-def _from_row(row: Row[Any]) -> Stop:
+def _from_row(row: Row[*tuple[Any, ...]]) -> Stop:
     time, place = places.time_from_row(row), places.place_from_row(row)
     return Stop(row.key, time, place, Notes.model_validate(row.notes), row.scout_id, row.name)

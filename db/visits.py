@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 
-from sqlalchemy import bindparam, exists, func, or_, select
+from sqlalchemy import Integer, bindparam, exists, func, or_, select
 
 from core.assessment import Status
 from core.priority.evidence import Evidence, Visit
@@ -48,7 +48,7 @@ def by_field(
 def evidence(connection: Connection, visit_ids: Sequence[int]) -> dict[int, Evidence]:
     """By visit id."""
     # Written into the statement, since a large farm has more visits than SQL allows parameters.
-    wanted = bindparam("visits", list(visit_ids), expanding=True, literal_execute=True)
+    wanted = bindparam("visits", list(visit_ids), Integer, expanding=True, literal_execute=True)
     found = {visit_id: Evidence([], {}) for visit_id in visit_ids}
     query = select(*photos.c["visit_id", "stop_key"], *RESULT_COLUMNS).join_from(
         photos, assessments, _IN_USE

@@ -35,7 +35,8 @@ class Certificates:
 
 def make_certificates(folder: Path, addresses: Sequence[str]) -> Certificates:
     """The authority is kept, so a phone trusts it once. The server's is new at every start."""
-    folder.mkdir(mode=0o700, exist_ok=True)
+    for private in folder.parent, folder:
+        private.mkdir(mode=0o700, parents=True, exist_ok=True)
     authority_file, server_file = folder / "authority.pem", folder / "server.pem"
     if not authority_file.exists():
         _make_authority(authority_file)

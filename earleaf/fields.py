@@ -12,8 +12,9 @@ from core.boundaries.reading import read_boundaries
 from core.errors import InputError
 from core.position import Position
 from core.roles import Role
+from core.season import Season
 from core.wording import clean_name, counted
-from db import farms, fields
+from db import farms, fields, visits
 from db.fields import Field
 from earleaf.access import Access
 from earleaf.placing import resettle
@@ -77,8 +78,14 @@ def every(access: Access) -> list[Field]:
     """By name, with "Plot 2" before "Plot 10"."""
     with access.read() as connection:
         return sorted(
-            fields.every(connection, access.farm.id), key=lambda field: natural(field.name)
+            fields.every(connection, access.farm.id), key=lambda field: _natural(field.name)
         )
+
+
+def with_photo_counts(access: Access, season: Season) -> list[tuple[Field, int]]:
+    with access.read() as connection:
+        visited = visits.by_field(connection, access.farm.id, season.first, season.last)
+    return [(f, sum(visit.photos for visit in visited.get(f.id, []))) for f in every(access)]
 
 
 def shapes(access: Access, field_id: int | None = None) -> dict[int, MultiPolygon]:
@@ -108,7 +115,7 @@ def find(access: Access, name: str) -> Field | None:
         raise InputError(f"This farm has no field {name}.")
     # "Plot 7" beside "Plot 1" is another plot, not a slip.
     alike = {
-        f.name.casefold(): f.name for f in listed if natural(f.name)[1::2] == natural(name)[1::2]
+        f.name.casefold(): f.name for f in listed if _natural(f.name)[1::2] == _natural(name)[1::2]
     }
     if close := get_close_matches(name.casefold(), alike, n=1, cutoff=0.8):
         raise InputError(
@@ -118,7 +125,7 @@ def find(access: Access, name: str) -> Field | None:
     return None
 
 
-def natural(name: str) -> list[str]:
+def _natural(name: str) -> list[str]:
     """A sort key: text and padded numbers in turn."""
     parts = re.split(r"([0-9]+)", name.casefold())
     return [part.zfill(20) if index % 2 else part for index, part in enumerate(parts)]

@@ -13,13 +13,13 @@ from core.photos.sources import PhotoFile
 from core.position import Position, PositionSource
 from core.roles import Role
 from core.wording import clean_name
-from db import photos, places
+from db import photos
 from db.database import Connection
 from db.files import Kind
 from db.photos import PhotoFilter
-from db.places import Place, Subject
+from db.places import Place
 from earleaf.access import Access
-from earleaf.placing import settle, visit_day
+from earleaf.placing import move_photos, settle, visit_day
 
 _BATCH = 16
 """Photos to a commit and to a job. The queue starts about one job each time that it polls."""
@@ -102,13 +102,8 @@ def _file(connection: Connection, access: Access, kept: _Kept, details: Details)
     for known in photos.find(connection, farm_id, PhotoFilter(sha256=kept.sha256)):
         # A repeat may fill a gap, but never moves a photo that already has a field.
         if chosen and known.place.field_id is None:
-            place = replace(known.place, field_id=details.field_id, field_chosen=True)
-            places.move(
-                connection,
-                Subject.PHOTO,
-                farm_id,
-                [(known.id, *settle(connection, access, [place]))],
-            )
+            wanted = replace(known.place, field_id=details.field_id, field_chosen=True)
+            move_photos(connection, access, {known.id: wanted})
         return Receipt(kept.name, Outcome.DUPLICATE, photo_id=known.id)
 
     day = visit_day(access, kept.facts.taken_at)

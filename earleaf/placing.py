@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from core.boundaries.locate import locate
 from core.errors import InputError, NotFoundError
@@ -15,6 +15,9 @@ from db.fields import Bounds
 from db.photos import Photo, PhotoFilter
 from db.places import Place, Subject
 from earleaf.access import Access
+
+MOST_PHOTOS = 5000
+"""To place in one go."""
 
 _MARGIN = 0.01
 """Degrees around a search: about a kilometre, which is more than any usable GPS error."""
@@ -71,7 +74,7 @@ def give_field(access: Access, photo_ids: Collection[int], field_id: int | None)
     with access.write(Role.SCOUT) as connection:
         chosen = field_id is not None
         found = _photos(connection, access, photo_ids)
-        _move(
+        move_photos(
             connection,
             access,
             {p.id: replace(p.place, field_id=field_id, field_chosen=chosen) for p in found},
@@ -85,27 +88,31 @@ def drop_pin(access: Access, photo_ids: Collection[int], latitude: float, longit
         found = _photos(connection, access, photo_ids)
         if measured := next((photo for photo in found if not _open_to_placing(photo)), None):
             raise InputError(f"{measured.name} already has a measured position.")
-        _move(connection, access, {photo.id: replace(photo.place, position=pin) for photo in found})
+        move_photos(
+            connection, access, {photo.id: replace(photo.place, position=pin) for photo in found}
+        )
 
 
-def match_track(
-    access: Access, gpx: bytes, photo_ids: Collection[int], clock_ahead: timedelta
-) -> int:
-    """Places those of the photos that were taken during the track, and returns their number.
+def match_track(access: Access, gpx: bytes, clock_ahead: timedelta) -> int:
+    """Places the photos with no GPS that were taken during the track, and returns their number.
 
-    `clock_ahead` is how far the camera's clock ran ahead of the true time.
+    `clock_ahead` is how far the camera's clock ran ahead of the true time. Matching again with
+    another offset corrects an earlier match.
     """
     access.require(Role.SCOUT)
     track = read_track(gpx)
-    zone = track.points[0].zone
+    zone, margin = track.points[0].zone, abs(clock_ahead) + timedelta(days=1)
+    first, last = (datetime.fromtimestamp(track.times[end], UTC) for end in (0, -1))
+    during = PhotoFilter(first=(first - margin).date(), last=(last + margin).date())
     with access.write(Role.SCOUT) as connection:
         wanted = {}
-        for photo in _photos(connection, access, photo_ids):
-            if photo.taken_at and _open_to_placing(photo):
+        for photo in photos.find(connection, access.farm.id, during):
+            known = photo.place.position
+            if photo.taken_at and (known is None or known.source is PositionSource.TRACK):
                 moment = photo.taken_at.replace(tzinfo=photo.taken_at.tzinfo or zone) - clock_ahead
                 if position := track.position_at(moment):
                     wanted[photo.id] = replace(photo.place, position=position)
-        _move(connection, access, wanted)
+        move_photos(connection, access, wanted)
         return len(wanted)
 
 
@@ -121,7 +128,7 @@ def _photos(connection: Connection, access: Access, ids: Collection[int]) -> lis
     return found
 
 
-def _move(connection: Connection, access: Access, wanted: dict[int, Place]) -> None:
+def move_photos(connection: Connection, access: Access, wanted: dict[int, Place]) -> None:
     settled = settle(connection, access, list(wanted.values()))
     places.move(connection, Subject.PHOTO, access.farm.id, list(zip(wanted, settled, strict=True)))
 

@@ -24,6 +24,10 @@ class RankedField:
     visits: list[Visit]
 
     @property
+    def field_id(self) -> int | None:
+        return self.field.id if self.field else None
+
+    @property
     def photos(self) -> int:
         return sum(visit.photos for visit in self.visits)
 

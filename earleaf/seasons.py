@@ -22,7 +22,7 @@ def seasons(access: Access, year: int | None = None) -> Seasons:
     """
     position = access.farm.position
     month = access.store.settings.season_start_month or usual_start_month(
-        position and position.latitude
+        position.latitude if position else None
     )
     with access.read() as connection:
         days = visits.days(connection, access.farm.id)

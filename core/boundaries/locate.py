@@ -31,7 +31,8 @@ def locate(positions: Sequence[Position], shapes: Mapping[int, MultiPolygon]) ->
     fields = np.array([shapes[key] for key in keys], dtype=object)
     centres = np.array([(p.longitude, p.latitude) for p in positions])
 
-    field_index, point_index = shapely.STRtree(shapely.points(centres)).query(fields, "intersects")
+    points = np.asarray(shapely.points(centres))
+    field_index, point_index = shapely.STRtree(points).query(fields, "intersects")
     best = np.full(len(positions), len(keys))
     np.minimum.at(best, point_index, field_index)
 

@@ -25,7 +25,7 @@ def fault(pixels: Pixels, width: int, height: int) -> str | None:
     """What is wrong and how to retake it. `pixels` is the photo as the network sees it."""
     if min(width, height) < _SHORTEST_SIDE:
         return f"The photo is only {width} × {height} pixels. Send it at full size."
-    grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+    grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     if np.percentile(grey[::4, ::4], 95) < _DARKEST:
         return "The photo is too dark. Retake it in daylight."
     if sharpness(grey) < _LEAST_SHARPNESS:

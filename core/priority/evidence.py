@@ -30,7 +30,7 @@ class Evidence:
 
     @property
     def samples(self) -> int:
-        """Assessed photos, and the stops without one at which the scout still saw for themselves."""
+        """Assessed photos, and the stops without one at which the scout looked or counted."""
         pictured = {key for _, key in self.photos}
         return len(self.photos) + sum(
             notes.is_sample for key, notes in self.stops.items() if key not in pictured

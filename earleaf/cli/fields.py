@@ -48,18 +48,13 @@ def import_(
 @app.command("list")
 def list_(json: Json = False, season: SeasonYear = None, farm: Farm = None) -> None:
     """List the fields, with their area and the season's photos."""
-    from earleaf.fields import natural
-    from earleaf.priorities import rank
+    from earleaf.fields import with_photo_counts
     from earleaf.seasons import seasons
 
     with opened(farm) as access:
-        ranked = rank(access, seasons(access, season).shown)
+        listed = with_photo_counts(access, seasons(access, season).shown)
     columns = ("id", "name", "area_ha", "photos")
-    rows = [
-        (field.id, field.name, field.area_ha and round(field.area_ha, 4), entry.photos)
-        for entry in sorted(ranked, key=lambda entry: natural(entry.name))
-        if (field := entry.field)
-    ]
+    rows = [(f.id, f.name, f.area_ha and round(f.area_ha, 4), photos) for f, photos in listed]
     if json:
         for row in rows:
             print_json(dict(zip(columns, row, strict=True)))

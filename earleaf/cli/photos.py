@@ -42,9 +42,9 @@ def analyze(
                 found = answer(
                     photo.name,
                     model=assessor.card.name,
-                    size=facts and (facts.width, facts.height),
-                    position=facts and facts.position,
-                    taken_at=facts and facts.taken_at,
+                    size=(facts.width, facts.height) if facts else None,
+                    position=facts.position if facts else None,
+                    taken_at=facts.taken_at if facts else None,
                     result=result,
                     detections=photo.assessment.detections,
                 )

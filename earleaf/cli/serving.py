@@ -3,6 +3,7 @@
 import sys
 import tempfile
 import webbrowser
+from datetime import date
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -31,8 +32,11 @@ def serve(
     from earleaf.settings import read_settings
     from earleaf.store import Store
 
-    with Store(read_settings()) as store:
-        listening = listen(store.settings, host, port, lan=lan)
+    settings = read_settings()
+    listening = listen(settings, host, port, lan=lan)
+    if listening.lan:  # so that invitations carry an address that phones can reach
+        settings = settings.model_copy(update={"public_url": listening.url})
+    with Store(settings) as store:
         say(f"Earleaf keeps its data in {store.settings.data_dir}")
         _run(store, listening, open_browser)
 
@@ -60,6 +64,10 @@ def demo(
         settings = read_settings().model_copy(
             update={"data_dir": Path(scratch), "public_url": None}
         )
+        if not folder:  # the drawn visits share one season, even across New Year
+            settings = settings.model_copy(
+                update={"season_start_month": 6 if date.today().month == 1 else 1}
+            )
         listening = listen(settings, None, port, lan=False)
         with Store(settings, demo=True) as store:
             say("Setting up the example farm.")

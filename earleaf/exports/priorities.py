@@ -28,9 +28,9 @@ def priority_table(access: Access, season: Season) -> Table:
             entry.verdict.mean_severity,
             entry.verdict.worst_severity,
             round(entry.field.area_ha, 4) if entry.field and entry.field.area_ha else None,
-            entry.field.id if entry.field else None,
+            entry.field_id,
             season.name,
-            ", ".join(models.get(entry.field and entry.field.id, [])) or None,
+            ", ".join(models.get(entry.field_id, [])) or None,
         )
         for entry in priorities.rank(access, season)
     ]

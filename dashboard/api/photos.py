@@ -1,0 +1,162 @@
+"""Photos: their results, their pictures, and placing those that have no GPS."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import FileResponse
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
+
+from core import track
+from core.assessment import Detection
+from core.labels import Label
+from core.position import PositionSource
+from core.priority.photo import next_step
+from core.roles import Role
+from dashboard.api.requests import FILE_BODY, Id, InSeason, OnFarm, received
+from db.photos import Photo, PhotoFilter
+from earleaf import photos, placing
+from earleaf.answers import Answer, answer, headline
+from earleaf.photos import Picture
+
+router = APIRouter(tags=["photos"])
+
+# Private, so that no shared cache keeps a farm's photos. An overlay changes with its assessment.
+_KEEP = {"cache-control": "private, max-age=86400", "vary": "cookie, authorization"}
+_ASK_AGAIN = {"cache-control": "private, no-cache"}
+
+
+class StoredPhoto(Answer):
+    id: int
+    sha256: str
+    day: date
+    field_id: int | None
+    field: str | None
+    field_in_doubt: bool
+    position_source: PositionSource | None
+    accuracy_m: float | None
+    stop: str | None
+    headline: str
+    next_step: str | None
+
+
+class PhotoPage(BaseModel):
+    total: int
+    photos: list[StoredPhoto]
+
+
+class Chosen(BaseModel, extra="forbid"):
+    photos: list[Id] = Field(min_length=1, max_length=placing.MOST_PHOTOS)
+
+
+class FieldChoice(Chosen):
+    field: Id | None
+
+
+class Pin(Chosen):
+    latitude: float
+    longitude: float
+
+
+class Matched(BaseModel):
+    matched: int
+
+
+@router.get("/photos")
+def list_photos(
+    access: OnFarm,
+    season: InSeason,
+    field: Id | Literal["unassigned"] | None = None,
+    day: date | None = None,
+    finding: Label | None = None,
+    located: bool | None = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+) -> PhotoPage:
+    """The latest day first, and within it the worst first. Only a single photo lists detections."""
+    wanted = PhotoFilter(field, day or season.first, day or season.last, finding, located)
+    found = photos.find(access, wanted, limit, offset)
+    return PhotoPage(total=photos.count(access, wanted), photos=[_stored(photo) for photo in found])
+
+
+@router.get("/photos/{photo_id}")
+def get_photo(access: OnFarm, photo_id: Id) -> StoredPhoto:
+    """Its status is `waiting` until the worker has assessed it."""
+    photo = photos.get(access, photo_id)
+    outlines = photos.outlines(access, photo)
+    return _stored(photo, outlines.detections if outlines else ())
+
+
+@router.get("/photos/{photo_id}/original", response_class=FileResponse)
+def get_original(access: OnFarm, photo_id: Id) -> Response:
+    """The file exactly as it was sent."""
+    photo = photos.get(access, photo_id)
+    path = photos.original(access, photo)
+    return FileResponse(path, headers=_KEEP, media_type=photo.media_type, filename=photo.name)
+
+
+@router.get("/photos/{photo_id}/{picture}", response_class=Response)
+def get_picture(access: OnFarm, photo_id: Id, picture: Picture) -> Response:
+    """An upright JPEG."""
+    data = photos.picture(access, photos.get(access, photo_id), picture)
+    return Response(
+        data, headers=_ASK_AGAIN if picture is Picture.OVERLAY else _KEEP, media_type="image/jpeg"
+    )
+
+
+@router.post("/placements/field", status_code=204)
+def give_field(access: OnFarm, choice: FieldChoice) -> None:
+    """Put photos in a field. With a null field, their position decides again."""
+    placing.give_field(access, choice.photos, choice.field)
+
+
+@router.post("/placements/pin", status_code=204)
+def drop_pin(access: OnFarm, pin: Pin) -> None:
+    """Give a position to photos that have no measured one."""
+    placing.drop_pin(access, pin.photos, pin.latitude, pin.longitude)
+
+
+@router.post("/placements/track", openapi_extra=FILE_BODY)
+async def match_track(
+    request: Request,
+    access: OnFarm,
+    clock_ahead_s: Annotated[
+        int, Query(ge=-172_800, le=172_800, description="The camera's error.")
+    ] = 0,
+) -> Matched:
+    """The body is a GPX track. It places the photos with no GPS that were taken during it."""
+    access.require(Role.SCOUT)
+    async with received(request, access, lambda _, size: track.check_size(size)) as file:
+        ahead = timedelta(seconds=clock_ahead_s)
+        return Matched(
+            matched=await run_in_threadpool(placing.match_track, access, file.read(), ahead)
+        )
+
+
+def _stored(photo: Photo, detections: Sequence[Detection] = ()) -> StoredPhoto:
+    place, position = photo.place, photo.place.position
+    common = answer(
+        photo.name,
+        model=photo.model,
+        size=(photo.width, photo.height),
+        position=position,
+        taken_at=photo.taken_at,
+        result=photo.result,
+        detections=detections,
+    )
+    return StoredPhoto(
+        **dict(common),
+        id=photo.id,
+        sha256=photo.sha256,
+        day=place.day,
+        field_id=place.field_id,
+        field=photo.field,
+        field_in_doubt=place.field_in_doubt,
+        position_source=position.source if position else None,
+        accuracy_m=position.accuracy_m if position else None,
+        stop=photo.stop_key,
+        headline=headline(photo.result),
+        next_step=next_step(photo.result) if photo.result else None,
+    )

@@ -1,0 +1,92 @@
+"""Visits, and the stops that they are made of."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from fastapi import APIRouter
+from pydantic import AwareDatetime, BaseModel
+
+from core.position import PositionSource
+from core.stop import Notes
+from dashboard.api.requests import Accuracy, Id, InSeason, OnFarm, StopKey, position
+from db.photos import UNASSIGNED
+from db.stops import Stop
+from earleaf import priorities, stops
+
+router = APIRouter(tags=["visits"])
+
+
+class VisitSummary(BaseModel):
+    field_id: int | None
+    field: str
+    day: date
+    photos: int
+    waiting: int
+    stops: int
+
+
+class NewStop(BaseModel, extra="forbid"):
+    taken_at: AwareDatetime
+    field: Id | None = None
+    """Default: the field at its position."""
+    latitude: float | None = None
+    longitude: float | None = None
+    accuracy_m: Accuracy | None = None
+    notes: Notes = Notes()
+
+
+class StoredStop(BaseModel):
+    key: str
+    taken_at: datetime | None
+    day: date
+    field_id: int | None
+    latitude: float | None
+    longitude: float | None
+    notes: Notes
+
+
+@router.get("/visits")
+def list_visits(access: OnFarm, season: InSeason) -> list[VisitSummary]:
+    """A visit is a field on one local date. Sending a photo or a stop makes it. Latest first."""
+    found = [
+        VisitSummary(
+            field_id=entry.field_id,
+            field=entry.name,
+            day=visit.day,
+            photos=visit.photos,
+            waiting=visit.waiting,
+            stops=visit.stops,
+        )
+        for entry in priorities.rank(access, season)
+        for visit in entry.visits
+    ]
+    return sorted(found, key=lambda visit: visit.day, reverse=True)
+
+
+@router.get("/stops")
+def list_stops(
+    access: OnFarm, season: InSeason, field: Id | Literal["unassigned"]
+) -> list[StoredStop]:
+    """A field's stops, latest first."""
+    field_id = None if field == UNASSIGNED else field
+    return [_stored(stop) for stop in stops.between(access, field_id, season.first, season.last)]
+
+
+@router.put("/stops/{key}")
+def put_stop(access: OnFarm, key: StopKey, stop: NewStop) -> StoredStop:
+    """Record a stop under a key of your own making. The same key again replaces it."""
+    where = position(stop.latitude, stop.longitude, PositionSource.BROWSER, stop.accuracy_m)
+    return _stored(stops.record(access, key, stop.notes, stop.taken_at, where, stop.field))
+
+
+def _stored(stop: Stop) -> StoredStop:
+    where = stop.place.position
+    return StoredStop(
+        key=stop.key,
+        taken_at=stop.taken_at,
+        day=stop.place.day,
+        field_id=stop.place.field_id,
+        latitude=where.latitude if where else None,
+        longitude=where.longitude if where else None,
+        notes=stop.notes,
+    )

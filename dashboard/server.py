@@ -1,0 +1,101 @@
+"""The web server: the gate, then our own routes, then Streamlit, all on one port."""
+
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+import streamlit as st
+import uvicorn
+from starlette.middleware import Middleware
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+from streamlit.web.bootstrap import load_config_options
+from xstatic.pkg import leaflet
+
+from core.boundaries.features import MAX_BYTES
+from dashboard import capture
+from dashboard.api import api_app
+from dashboard.entrance import Entrance
+from dashboard.gate import Gate
+from dashboard.templating import STATIC
+from dashboard.trust import trust_app
+from earleaf.listening import Listening
+from earleaf.store import Store
+
+_STREAMLIT = {
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "minimal",
+    "global.developmentMode": False,
+    "logger.level": "warning",
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "server.maxUploadSize": MAX_BYTES // 2**20,
+    "theme.base": "light",
+    "theme.primaryColor": "#1d5c33",
+    "theme.backgroundColor": "#fbfaf6",
+    "theme.secondaryBackgroundColor": "#efede4",
+    "theme.textColor": "#16211a",
+    "theme.font": "system-ui, sans-serif",
+}
+
+
+class _Revalidated(StaticFiles):
+    """Browsers ask before each reuse, so an upgrade never leaves old scripts on new pages."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["cache-control"] = "no-cache"
+        return response
+
+
+def routes(store: Store) -> list[BaseRoute]:
+    return [
+        Route("/healthz", lambda _: JSONResponse({"status": "ok"})),
+        *Entrance(store).routes,
+        *capture.routes(),
+        Mount("/api", api_app(store)),
+        Mount("/assets/leaflet", StaticFiles(directory=leaflet.BASE_DIR)),
+        Mount("/assets", _Revalidated(directory=STATIC)),
+    ]
+
+
+def serve(store: Store, listening: Listening, on_ready: Callable[[], None]) -> None:
+    """Until interrupted."""
+
+    @asynccontextmanager
+    async def lifespan(_: st.App) -> AsyncIterator[None]:
+        on_ready()
+        yield
+
+    store.queue()  # now, so that the first upload does not wait for it
+    app = st.App(
+        partial(_draw, store),
+        routes=routes(store),
+        middleware=[Middleware(Gate, store=store)],
+        lifespan=lifespan,
+    )
+    load_config_options(_STREAMLIT)
+    # No access log: it would hold invitation links and positions.
+    configure = partial(
+        uvicorn.Config, log_level="warning", access_log=False, timeout_graceful_shutdown=3
+    )
+    if lan := listening.lan:
+        trust = uvicorn.Server(
+            configure(trust_app(lan.certificates, listening.socket.getsockname()[1]))
+        )
+        threading.Thread(target=trust.run, args=([lan.socket],), daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        certificate = lan.certificates.server_file if lan else None
+        uvicorn.Server(configure(app, ssl_certfile=certificate)).run([listening.socket])
+
+
+def _draw(store: Store) -> None:
+    # streamlit-folium registers its files when first imported, and only during a script run.
+    from dashboard.views.app import draw
+
+    draw(store)

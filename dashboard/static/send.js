@@ -1,0 +1,41 @@
+/** Requests to the API that report progress and notice a dead link. */
+
+const STALL_MS = 45_000;
+const STORING_MS_PER_MB = 200;
+
+export function address(path, query) {
+  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
+  return `/api/v1/${path}?${new URLSearchParams(given)}`;
+}
+
+/**
+ * Resolves to `{status, answer}`, and never rejects. The status is 0 when no answer came from
+ * Earleaf itself: a cut link, or a hotel's login page that answers 200 to everything.
+ */
+export function send(method, url, body = null, onProgress = () => {}) {
+  return new Promise((resolve) => {
+    const request = new XMLHttpRequest();
+    let watchdog;
+    const watch = (ms) => {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(() => request.abort(), ms);
+    };
+    request.open(method, url);
+    request.responseType = "json";
+    request.upload.onprogress = ({ loaded, total }) => {
+      watch(STALL_MS + (loaded === total ? (total / 2 ** 20) * STORING_MS_PER_MB : 0));
+      onProgress(total ? loaded / total : 1);
+    };
+    request.onloadend = () => {
+      clearTimeout(watchdog);
+      resolve({ status: request.response ? request.status : 0, answer: request.response ?? {} });
+    };
+    watch(STALL_MS);
+    request.send(body);
+  });
+}
+
+/** Whether the same request would be refused again. */
+export function isRefusal(status) {
+  return [403, 404, 413, 422].includes(status);
+}

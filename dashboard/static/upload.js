@@ -1,0 +1,164 @@
+/**
+ * The dashboard's uploader: one plain HTTP request a file, and a receipt for each.
+ * Its state lives in this module, so sending goes on while the user looks at other pages.
+ */
+import { counted, make } from "./dom.js";
+import { address, isRefusal, send } from "./send.js";
+
+const AT_ONCE = 3;
+const queue = [];
+const unsent = [];
+const tally = { saved: 0, duplicate: 0, refused: 0 };
+let destination = {};
+let sending = 0;
+
+const summary = make("p", { role: "status" });
+const bar = make("progress", { value: 0, hidden: true });
+const retry = make(
+  "button",
+  { className: "button", hidden: true, onclick: sendAgain },
+  "Try again",
+);
+const receipts = make("ul", { className: "rows card", hidden: true });
+const drop = make(
+  "div",
+  { className: "drop stack" },
+  make(
+    "div",
+    { className: "links" },
+    picker("Choose photos", "primary"),
+    picker("Choose a folder", "", true),
+  ),
+  make("p", { className: "quiet" }, "or drop them here: JPEG, HEIC, PNG, WebP or a ZIP"),
+);
+const root = make("div", { className: "uploader stack" }, drop, bar, summary, retry, receipts);
+
+drop.ondragover = drop.ondragleave = (event) => {
+  event.preventDefault();
+  drop.classList.toggle("over", event.type === "dragover");
+};
+drop.ondrop = async (event) => {
+  drop.ondragleave(event);
+  const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+  const dropped = items.map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+  for (const [entry, file] of dropped) add(entry?.isDirectory ? await filesBelow(entry) : [file]);
+};
+addEventListener("beforeunload", (event) => {
+  if (sending || unsent.length) event.preventDefault();
+});
+addEventListener("online", sendAgain);
+
+/** `where` holds the farm and the field for files picked from now on. */
+export function mount(parent, where) {
+  destination = where;
+  if (root.parentNode !== parent) parent.append(root);
+}
+
+function picker(words, style, folder = false) {
+  // No accept="image/*": with it, phones strip the GPS from what is picked.
+  const input = make("input", {
+    type: "file",
+    multiple: true,
+    webkitdirectory: folder,
+    className: "unseen",
+  });
+  input.onchange = () => {
+    add([...input.files].filter((file) => !(folder && file.name.startsWith("."))));
+    input.value = "";
+  };
+  return make("label", { className: `button ${style}` }, words, input);
+}
+
+async function filesBelow(entry) {
+  if (entry.name.startsWith(".")) return [];
+  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+  const reader = entry.createReader();
+  const files = [];
+  for (;;) {
+    const entries = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!entries.length) return files;
+    files.push(...(await Promise.all(entries.map(filesBelow))).flat());
+  }
+}
+
+function add(files) {
+  if (!sending) Object.assign(bar, { value: 0, total: 0 });
+  for (const file of files) {
+    const job = {
+      file,
+      url: address("photos", { ...destination, name: file.name }),
+      row: row(file.name, "", "Waiting"),
+    };
+    receipts.append(job.row);
+    enqueue(job);
+  }
+  pump();
+}
+
+function enqueue(job) {
+  queue.push(job);
+  bar.total += job.file.size + 1;
+  bar.max = bar.total;
+}
+
+function sendAgain() {
+  unsent.splice(0).forEach(enqueue);
+  pump();
+}
+
+function pump() {
+  while (sending < AT_ONCE && queue.length) upload(queue.shift());
+  const left = sending + queue.length;
+  const parts = Object.entries(tally).map(([outcome, count]) => `${count} ${outcome}`);
+  if (unsent.length) parts.push(`${unsent.length} not sent`);
+  const state = left
+    ? `Sending: ${counted(left, "file")} to go.`
+    : unsent.length
+      ? "Not finished."
+      : "Done.";
+  summary.textContent = receipts.firstChild ? `${state} ${parts.join(", ")}.` : "";
+  receipts.hidden = !receipts.firstChild;
+  bar.hidden = !left;
+  retry.hidden = !unsent.length;
+}
+
+async function upload(job) {
+  sending += 1;
+  let shown = 0;
+  const advance = (share) => {
+    bar.value += (share - shown) * (job.file.size + 1);
+    shown = share;
+    job.row.lastChild.textContent = `${Math.round(100 * share)}%`;
+  };
+  const { status, answer } = await send("POST", job.url, job.file, advance);
+  advance(1);
+  if (answer.receipts || isRefusal(status)) {
+    job.row.remove();
+    for (const receipt of answer.receipts ?? [
+      { name: job.file.name, outcome: "refused", message: answer.detail },
+    ]) {
+      show(receipt);
+    }
+  } else {
+    job.row.className = "unsent";
+    job.row.lastChild.textContent = `Not sent. ${answer.detail ?? "The server did not answer."}`;
+    unsent.push(job);
+  }
+  sending -= 1;
+  pump();
+}
+
+function show({ name, outcome, message }) {
+  tally[outcome] += 1;
+  const words = {
+    saved: "✓ Saved",
+    duplicate: "Duplicate: already here",
+    refused: `✕ Refused. ${message}`,
+  };
+  // What went wrong goes to the top, where it is seen.
+  receipts[outcome === "refused" ? "prepend" : "append"](row(name, outcome, words[outcome]));
+}
+
+function row(name, className, words) {
+  return make("li", { className }, make("span", {}, name), make("b", {}, words));
+}

@@ -1,0 +1,17 @@
+"""Our own static files and HTML templates. Templates escape whatever they are given."""
+
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.responses import HTMLResponse
+
+STATIC = Path(__file__).with_name("static")
+
+templates = Environment(
+    loader=PackageLoader("dashboard"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+)
+
+
+def page(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    html = templates.get_template(template).render(values)
+    return HTMLResponse(html, status, headers={"cache-control": "no-store"})

@@ -1,0 +1,53 @@
+"""How grades and priorities look. A mark or a size always goes with the colour."""
+
+from dataclasses import dataclass
+
+from core.assessment import Result, Status
+from core.priority.verdict import Standing
+from core.severity import MILD_UP_TO, MODERATE_UP_TO, Grade
+
+
+@dataclass(frozen=True)
+class Look:
+    fill: str
+    ink: str
+    mark: str
+    radius: int
+    """Of a point on the map."""
+
+
+_CLEAR = Look("#2e7d46", "white", "✓", 6)
+_LOW = Look("#ffd84d", "#16211a", "●", 8)
+_RAISED = Look("#f28c28", "#16211a", "◆", 10)
+_HIGH = Look("#b3261e", "white", "▲", 13)
+_COUNT = Look("#7b4bb7", "white", "◆", 9)
+_UNKNOWN = Look("#d9dad6", "#16211a", "?", 5)
+
+# Least urgent first, which is also the order of drawing.
+PHOTO_LEGEND = {
+    _UNKNOWN: "Not assessed",
+    _CLEAR: "Nothing found",
+    _LOW: f"Mild, to {MILD_UP_TO:.0f}%",
+    _COUNT: "Finding with no grade",
+    _RAISED: f"Moderate, to {MODERATE_UP_TO:.0f}%",
+    _HIGH: "Severe",
+}
+_GRADES = {Grade.MILD: _LOW, Grade.MODERATE: _RAISED, Grade.SEVERE: _HIGH}
+_STANDINGS = {
+    Standing.INTERVENE: _HIGH,
+    Standing.REINSPECT: _RAISED,
+    Standing.MONITOR: _LOW,
+    Standing.NONE: _CLEAR,
+}
+
+
+def standing_look(standing: Standing) -> Look:
+    return _STANDINGS.get(standing, _UNKNOWN)
+
+
+def photo_look(result: Result | None) -> Look:
+    if result is None or result.status is not Status.ASSESSED:
+        return _UNKNOWN
+    if result.grade in _GRADES:
+        return _GRADES[result.grade]
+    return _COUNT if result.findings else _CLEAR

@@ -1,0 +1,67 @@
+"""Pieces that several pages show.
+
+Streamlit reads Markdown in most labels and messages. So users' text is shown only through the
+escaping macros in parts.html, and as the options of a select box or the cells of a table.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Literal
+
+import streamlit as st
+
+from core.errors import InputError
+from dashboard.templating import templates
+from db.photos import PhotoFilter
+from earleaf import photos
+from earleaf.access import Access
+
+
+def show(macro: str, *values: object) -> None:
+    st.html(str(getattr(templates.get_template("parts.html").module, macro)(*values)))
+
+
+def notice(kind: Literal["good", "warn", "bad"], text: str, lines: Sequence[str] = ()) -> None:
+    show("notice", kind, text, lines)
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Shows a refusal where it happened, and lets the rest of the page be drawn."""
+    try:
+        yield
+    except InputError as error:
+        notice("bad", str(error))
+
+
+def done(text: str, lines: Sequence[str] = ()) -> None:
+    """Draws the page again, now that something changed, with `text` at its `last_done`."""
+    st.session_state["done"] = (text, lines)
+    st.rerun()
+
+
+def last_done() -> None:
+    with st.container():  # always there, so that what follows keeps its place and its state
+        if message := st.session_state.pop("done", None):
+            notice("good", *message)
+
+
+def page_of(total: int, size: int, key: str) -> slice:
+    """The part of a long list to show."""
+    if total <= size:
+        return slice(0, size)
+    number = st.pagination(math.ceil(total / size), key=f"{key}-{total}")
+    return slice((number - 1) * size, number * size)
+
+
+def redraw_when_assessed(access: Access, wanted: PhotoFilter, waiting: int) -> None:
+    """Call it while `waiting` photos wait. It shows nothing, and redraws as they are assessed."""
+
+    @st.fragment(run_every=1.5)
+    def watch() -> None:
+        left = photos.count(access, wanted)
+        if left != waiting and left <= 0.8 * waiting:
+            st.rerun()
+
+    watch()
