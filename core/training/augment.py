@@ -36,7 +36,7 @@ def clutter(size: int, rng: Generator) -> Pixels:
         else:
             cv2.fillConvexPoly(scene, cv2.convexHull(corners), colour, cv2.LINE_AA)
     grain = rng.normal(0, rng.uniform(0, 20), (size // 3, size // 3)).astype(np.float32)
-    return np.clip(scene + cv2.resize(grain, (size, size))[..., None], 0, 255).astype(np.uint8)
+    return np.asarray((scene + cv2.resize(grain, (size, size))[..., None]).clip(0, 255), np.uint8)
 
 
 def pose(
@@ -85,6 +85,8 @@ def relight(pixels: Pixels, rng: Generator) -> Pixels:
         share = rng.choice([1.0, -0.7])  # negative sharpens
         pixels = np.asarray(cv2.addWeighted(pixels, 1 - share, blurred, share, 0))
     if rng.random() < 0.3:
-        _, data = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, rng.integers(40, 95)])
+        _, data = cv2.imencode(
+            ".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 95))]
+        )
         pixels = np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
     return pixels

@@ -67,6 +67,12 @@ def _load(photo: LabelledPhoto) -> tuple[Pixels, Pixels]:
     masks = np.full((height, width, BOX + 1), UNLABELLED, np.uint8)
     if TARGETS[photo.label].lesion_free:
         masks[..., Mask.LESION] = 0
+        # Leaf masks exist only for diseased leaves, which would teach that a leaf is whatever
+        # surrounds a lesion. In a close-up of a clean leaf, the middle of the frame is that leaf.
+        middle = np.s_[height * 3 // 10 : height * 7 // 10, width * 4 // 10 : width * 6 // 10]
+        if width > height:
+            middle = np.s_[height * 4 // 10 : height * 6 // 10, width * 3 // 10 : width * 7 // 10]
+        masks[(*middle, Mask.LEAF)] = 1
     for plane, region in photo.masks(width, height).items():
         masks[..., plane] = region
     for x1, y1, x2, y2 in np.clip(np.reshape(photo.lesion_boxes, (-1, 4)), 0, 1):

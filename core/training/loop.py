@@ -21,7 +21,7 @@ _SECONDS_BETWEEN_CHECKPOINTS = 60
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 5000
+    steps: int = 4000
     batch: int = 16
     side: int = 448
     """Photos are assessed at the area of a square with this side."""
@@ -54,12 +54,16 @@ def train(
     device = "cuda" if torch.cuda.is_available() else "cpu"
     network = LeafNet(pretrained=recipe.pretrained and not checkpoint.exists())
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    decay = 1 - min(0.5, 20 / recipe.steps)
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
+    blend = get_ema_multi_avg_fn(1 - min(0.5, 20 / recipe.steps))  # type: ignore[no-untyped-call]
+    average = AveragedModel(network, multi_avg_fn=blend, use_buffers=True)
     fresh = [*network.decoder.parameters(), *network.head.parameters()]
-    groups = [{"params": network.backbone.parameters()}, {"params": fresh}]
+    groups = [{"params": list(network.backbone.parameters())}, {"params": fresh}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
-    parts = {"network": network, "average": average, "optimiser": optimiser}
+    parts: dict[str, torch.nn.Module | torch.optim.Optimizer] = {
+        "network": network,
+        "average": average,
+        "optimiser": optimiser,
+    }
 
     first = 0
     if checkpoint.exists():

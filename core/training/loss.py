@@ -1,5 +1,6 @@
 """The training loss. Every term leaves out what a photo has no label for."""
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import avg_pool2d, binary_cross_entropy_with_logits, softplus
@@ -19,6 +20,12 @@ def mask_loss(logits: Tensor, truth: Tensor, known: Tensor) -> Tensor:
     predicted, truth = logits.sigmoid() * known, truth * known
     dice = (2 * (predicted * truth).sum() + 1) / (predicted.sum() + truth.sum() + 1)
     return entropy / known.sum().clamp(min=1) + 1 - dice
+
+
+def area_loss(logits: Tensor, truth: Tensor, known: Tensor) -> Tensor:
+    """Each photo's error in covered share, which is what severity is made of."""
+    excess = ((logits.sigmoid() - truth) * known).sum((1, 2))
+    return (excess.abs() / known.sum((1, 2)).clamp(min=1)).mean()
 
 
 def box_loss(logits: Tensor, boxed: Tensor) -> Tensor:
@@ -64,5 +71,7 @@ def batch_losses(network: LeafNet, batch: Batch) -> dict[str, Tensor]:
             losses[plane.name.lower()] = weight * mask_loss(
                 logits[:, plane], truth[:, plane], known[:, plane]
             )
-        losses["box"] = 0.2 * box_loss(logits[:, Mask.LESION], truth[:, BOX] == 1)
+        lesion = np.s_[:, Mask.LESION]
+        losses["area"] = 3 * area_loss(logits[lesion], truth[lesion], known[lesion])
+        losses["box"] = 0.2 * box_loss(logits[lesion], truth[:, BOX] == 1)
     return losses
