@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from core.arrays import Floats, Pixels
 from core.errors import InputError
 from core.models.card import Model, read_model
@@ -37,6 +39,8 @@ class OpenVinoRuntime:
         }
         self._compiled = openvino.Core().compile_model(converted, "CPU", options)
         self._thread = threading.local()
+        # OpenVINO's bindings set themselves up on first use, and deadlock if two threads do so.
+        self(np.zeros((64, 64, 3), np.uint8))
 
     def __call__(self, pixels: Pixels) -> Sequence[Floats]:
         if not hasattr(self._thread, "request"):

@@ -38,10 +38,11 @@ class SupervisedWorker:
     def _supervise(self) -> None:
         command = [sys.executable, "-P", "-m", "earleaf", "worker", "--attached"]
         while not self._stopping.is_set():
-            # Leaving the block closes the worker's input, which is its sign to end.
+            # The pipe closes if this process is killed, which is the worker's sign to end.
             with subprocess.Popen(command, stdin=subprocess.PIPE, env=self._environment) as worker:
                 while worker.poll() is None and not self._stopping.wait(0.02):
                     pass
+                worker.kill()
             self._gave_up = worker.returncode == 1
             self._stopping.wait(_PAUSE_AFTER_ERROR_S if self._gave_up else 0.5)
 
