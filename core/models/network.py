@@ -76,7 +76,7 @@ class LeafNet(nn.Module):
     def __init__(self, *, pretrained: bool = False) -> None:
         super().__init__()
         self.backbone = timm.create_model(BACKBONE, pretrained=pretrained, features_only=True)
-        channels = self.backbone.feature_info.channels()
+        channels = self.backbone.feature_info.channels()  # type: ignore[operator, union-attr]
         self.decoder = MaskDecoder(channels)
         self.head = nn.Sequential(
             nn.Dropout(0.2), nn.Linear(2 * channels[-1], len(Disease) + len(Sign))

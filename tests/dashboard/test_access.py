@@ -1,0 +1,124 @@
+import pytest
+
+from core.roles import Role
+from earleaf import accounts, farms, fields, team
+from earleaf.access import open_farm, open_locally
+from tests.running import PASSWORD
+from tests.samples import IN_WEST, assessment, geojson, gpx, photo
+
+GROWER, SCOUT, OWNER = Role
+STOP = {"taken_at": "2026-07-01T09:00:00Z", "field": 1}
+
+# Every route of the API: the least role that may call it, and a request that works.
+RULES = {
+    "POST /v1/photos": (SCOUT, {"content": photo(), "params": {"field": 1}}),
+    "GET /v1/photos": (GROWER, {}),
+    "GET /v1/photos/{photo_id}": (GROWER, {}),
+    "GET /v1/photos/{photo_id}/original": (GROWER, {}),
+    "GET /v1/photos/{photo_id}/{picture}": (GROWER, {}),
+    "POST /v1/placements/field": (SCOUT, {"json": {"photos": [1], "field": 1}}),
+    "POST /v1/placements/pin": (SCOUT, {"json": {"photos": [1], "latitude": 42, "longitude": -94}}),
+    "POST /v1/placements/track": (SCOUT, {"content": gpx((*IN_WEST, "2026-07-01T14:00:00Z"))}),
+    "GET /v1/visits": (GROWER, {}),
+    "GET /v1/stops": (GROWER, {"params": {"field": 1}}),
+    "PUT /v1/stops/{key}": (SCOUT, {"json": STOP}),
+    "GET /v1/fields": (GROWER, {}),
+    "POST /v1/fields": (SCOUT, {"json": {"name": "Garden"}}),
+    "POST /v1/fields/import": (OWNER, {"content": geojson()}),
+    "GET /v1/priorities": (GROWER, {}),
+    "GET /v1/exports/priorities.{kind}": (GROWER, {}),
+    "GET /v1/scouting": (GROWER, {}),
+}
+IN_PATHS = {"photo_id": 1, "picture": "overlay", "key": "stop-0001", "kind": "csv"}
+
+
+def call(client, route, **query):
+    method, path = route.split()
+    request = RULES[route][1]
+    request = {**request, "params": {**request.get("params", {}), **query}}
+    return client.request(method, f"/api{path.format(**IN_PATHS)}", **request)
+
+
+@pytest.fixture
+def _scouted(access, add_photo):
+    fields.import_fields(access, "f", geojson())
+    add_photo(photo(), assessment(5), field_id=1)
+
+
+def test_every_route_has_a_rule(client_for):
+    paths = client_for(None).get("/api/openapi.json").json()["paths"]
+    assert {f"{method.upper()} {path}" for path in paths for method in paths[path]} == set(RULES)
+
+
+@pytest.mark.usefixtures("_scouted")
+@pytest.mark.parametrize("role", [None, *Role])
+def test_each_role_can_do_just_what_its_rule_says(client_for, role):
+    client = client_for(role)
+    for route, (needed, _) in RULES.items():
+        response = call(client, route)
+        outcome = "allowed" if response.is_success else response.status_code
+        assert outcome == (401 if not role else "allowed" if role.covers(needed) else 403), (
+            route,
+            response.text,
+        )
+
+
+@pytest.mark.usefixtures("_scouted")
+def test_the_owner_of_another_farm_reaches_nothing_of_this_one(access, client_for):
+    farms.add(access, "Theirs")
+    stranger = client_for(OWNER, open_locally(access.store, "Theirs"))
+    for route, (_, request) in RULES.items():
+        assert call(stranger, route, farm=access.farm.id).status_code == 404, route
+        if route.startswith("GET"):
+            response = call(stranger, route)
+            assert (
+                response.status_code == 404 if "_id}" in route else b"West" not in response.content
+            )
+        elif "_id}" in route or "'field': 1" in str(request) or "'photos'" in str(request):
+            assert call(stranger, route).status_code == 404, route
+
+
+def test_a_token_works_on_the_api_until_it_is_revoked(store, client_for):
+    scout = open_farm(store, accounts.recognise(store, client_for(SCOUT).cookies["earleaf"]))
+    headers, client = (
+        {"authorization": f"Bearer {team.make_token(scout, 'drone')}"},
+        client_for(None),
+    )
+    assert client.get("/api/v1/fields", headers=headers).status_code == 200
+    assert client.get("/capture/", headers=headers).status_code == 401
+    team.revoke(scout, scout.account_id, team.members(scout)[0].credentials[-1].id)
+    assert client.get("/api/v1/fields", headers=headers).status_code == 401
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"origin": "http://testserver:81"}, {"origin": "null"}, {"sec-fetch-site": "same-site"}],
+)
+def test_a_write_from_another_site_is_refused(client_for, headers):
+    assert (
+        client_for(OWNER).post("/api/v1/fields", json={"name": "A"}, headers=headers).status_code
+        == 403
+    )
+
+
+@pytest.mark.parametrize(
+    ("back", "expected"), [("/map?field=1", "/map?field=1"), ("//x.test", "/"), ("/\\x.test", "/")]
+)
+def test_signing_in_returns_only_to_this_site(client_for, back, expected):
+    client_for(OWNER)
+    form = {"name": "Owner of my farm", "password": PASSWORD}
+    response = client_for(None).post("https://testserver/sign-in", params={"next": back}, data=form)
+    assert response.headers["location"] == expected
+    assert {"HttpOnly", "SameSite=lax", "Secure"} <= set(response.headers["set-cookie"].split("; "))
+
+
+def test_signing_out_ends_the_sign_in_on_the_server(client_for):
+    client = client_for(OWNER)
+    cookie = {"cookie": f"earleaf={client.cookies['earleaf']}"}
+    client.post("/sign-out")
+    assert client.get("/api/v1/fields", headers=cookie).status_code == 401
+
+
+def test_the_sixth_wrong_password_is_throttled(client_for):
+    client, form = client_for(None), {"name": "Ana", "password": "a guess"}
+    assert [client.post("/sign-in", data=form).status_code for _ in range(6)] == [400] * 5 + [429]

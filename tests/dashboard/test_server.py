@@ -1,0 +1,84 @@
+"""`earleaf serve`, from outside."""
+
+import ssl
+
+import httpx
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from earleaf.listening import listen
+from earleaf.settings import Settings
+from tests.running import Server, wait_for
+from tests.samples import photo
+
+
+def test_it_listens_on_loopback_unless_told_otherwise():
+    with listen(Settings(), None, 0, lan=False).socket as bound:
+        assert bound.getsockname()[0] == "127.0.0.1"
+
+
+def test_everything_but_the_health_check_and_the_api_description_needs_a_sign_in(tmp_path):
+    with Server(tmp_path) as server:
+        nobody, owner = httpx.Client(base_url=server.url, trust_env=False), server.owner()
+        assert [nobody.get(path).status_code for path in ("/healthz", "/api/openapi.json")] == [
+            200,
+            200,
+        ]
+        for path in (
+            "/",
+            "/map",
+            "/capture/",
+            "/media/x.png",
+            "/_stcore/health",
+            "/component/x",
+            "/assets/%2e%2e/map",
+        ):
+            assert nobody.get(path).status_code == 401, path
+        assert (
+            nobody.get("/map", headers={"accept": "text/html"}).headers["location"]
+            == "/sign-in?next=%2Fmap"
+        )
+
+        stream, cookie = (
+            f"ws://127.0.0.1:{server.port}/_stcore/stream",
+            {"cookie": f"earleaf={owner.cookies['earleaf']}"},
+        )
+        for headers, origin in ({}, server.url), (cookie, "http://127.0.0.1:1"):
+            with (
+                pytest.raises(InvalidStatus, match="403"),
+                connect(stream, additional_headers=headers, origin=origin, proxy=None),
+            ):
+                pass
+        with connect(stream, additional_headers=cookie, origin=server.url, proxy=None) as opened:
+            assert opened.response.status_code == 101
+
+
+@pytest.mark.usefixtures("assessor")
+def test_a_confirmed_photo_is_assessed_after_the_server_is_killed(tmp_path):
+    with Server(tmp_path) as server:
+        owner = server.owner()
+        assert (
+            owner.post("/api/v1/photos", content=photo()).json()["receipts"][0]["outcome"]
+            == "saved"
+        )
+        server.kill()
+        server.start()
+        wait_for(lambda: owner.get("/api/v1/photos/1").json()["status"] == "assessed")
+        assert "/join/" not in server.output
+
+
+def test_lan_serves_https_that_verifies_and_plain_http_only_for_the_certificate(tmp_path):
+    server = Server(tmp_path, "serve", "--lan", "--host", "127.0.0.1")
+    with server:
+        plain = httpx.Client(base_url=f"http://127.0.0.1:{server.port + 1}", trust_env=False)
+        assert "Certificate Trust Settings" in plain.get("/").text
+        assert plain.get("/sign-in").status_code == 404
+        phone = ssl.create_default_context(cadata=plain.get("/earleaf.crt").content)
+        phone.verify_flags |= ssl.VERIFY_X509_STRICT
+        assert server.link.startswith("https://")
+        wait_for(lambda: "█" in server.output)
+    with server:  # a phone trusts the authority once, not at every start
+        assert httpx.get(
+            f"https://127.0.0.1:{server.port}/healthz", verify=phone, trust_env=False
+        ).is_success

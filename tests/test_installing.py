@@ -1,0 +1,66 @@
+"""Earleaf installed outside its checkout, as a wheel and from git, with the same libraries."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.running import Server, wait_for
+from tests.samples import photo
+
+ROOT = Path(__file__).parents[1]
+PARTS = ["core", "db", "earleaf", "dashboard"]
+
+
+def run(*command, **options):
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.usefixtures("assessor")
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_has_its_weights_pages_and_migrations(source, tmp_path, monkeypatch):
+    if source == "wheel":
+        run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)
+        (package,) = tmp_path.glob("*.whl")
+    elif shutil.which("git") and (ROOT / ".git").exists():
+        package = f"git+{ROOT.as_uri()}"
+    else:
+        pytest.skip("this is not a git checkout")
+    target = tmp_path / "installed"
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-build-isolation",
+        "--no-compile",
+        "--target",
+        target,
+        package,
+    )
+    monkeypatch.setenv("PYTHONPATH", os.fspath(target))
+    monkeypatch.chdir(tmp_path)
+    where = run(sys.executable, "-c", f"for part in {PARTS}: print(__import__(part).__file__)")
+    assert [Path(line).parents[1] for line in where.splitlines()] == [target] * len(PARTS)
+
+    Path("leaf.jpg").write_bytes(photo())
+    assert (
+        json.loads(run(sys.executable, "-m", "earleaf", "analyze", "--json", "leaf.jpg"))[
+            "severity"
+        ]
+        > 0
+    )
+    with Server(tmp_path) as server:
+        owner = server.owner()
+        assert all(
+            owner.get(path).is_success for path in ("/", "/capture/", "/assets/capture/icon.png")
+        )
+        owner.post("/api/v1/photos", content=photo())
+        wait_for(lambda: owner.get("/api/v1/photos/1").json()["status"] == "assessed")
