@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from core.arrays import Region
 from core.labels import Label
-from core.severity import Grade, grade
+from core.severity import PAPER_SCALE, Grade, Scale
 
 
 class Status(StrEnum):
@@ -45,10 +45,12 @@ class Result:
     disease: Label | None = None
     """What the lesions are."""
     findings: tuple[Label, ...] = ()
+    scale: Scale = PAPER_SCALE
+    """The farm's. It is not stored with the result, so a new threshold needs no new inference."""
 
     @property
     def grade(self) -> Grade | None:
-        return None if self.severity is None else grade(self.severity)
+        return None if self.severity is None else self.scale.grade(self.severity)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,10 @@
 """Errors whose message is written for users."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
 
 class InputError(Exception):
     """Something given to Earleaf cannot be used. The message names the cause."""
@@ -19,3 +24,9 @@ class NotAllowedError(InputError):
 
 class StoreError(Exception):
     """The store cannot be read or written just now. Nothing was half done."""
+
+
+def first_fault(error: "ValidationError") -> str:
+    fault = error.errors()[0]
+    where = " ".join(map(str, fault["loc"])).replace("_", " ")
+    return f"{where}: {fault['msg']}." if where else fault["msg"].removeprefix("Value error, ")

@@ -24,6 +24,14 @@ class LeafPosition(StrEnum):
     ABOVE_EAR = "above_ear"
 
     @property
+    def nears_ear(self) -> bool:
+        return self is not LeafPosition.LOWER
+
+    @property
+    def reaches_ear(self) -> bool:
+        return self in (LeafPosition.EAR, LeafPosition.ABOVE_EAR)
+
+    @property
     def words(self) -> str:
         return {
             LeafPosition.LOWER: "lower leaves",
@@ -43,6 +51,8 @@ class Notes(BaseModel, frozen=True, extra="forbid"):
     leaf_position: LeafPosition | None = None
     plants_examined: Count | None = None
     plants_affected: Count | None = None
+    finding: Label | None = None
+    """What the affected plants have."""
     pests: dict[Pest, Count] = {}
     wet_weather: bool | None = None
     clean: bool = False
@@ -52,7 +62,7 @@ class Notes(BaseModel, frozen=True, extra="forbid"):
     @property
     def is_sample(self) -> bool:
         """Whether it says anything about the crop's health. A stage or a remark alone does not."""
-        return self.clean or self.plants_affected is not None or bool(self.pests)
+        return self.clean or self.plants_affected is not None or bool(self.pests or self.finding)
 
     @property
     def words(self) -> str:
@@ -62,6 +72,7 @@ class Notes(BaseModel, frozen=True, extra="forbid"):
             self.stage,
             self.leaf_position and self.leaf_position.words,
             self.plants_affected is not None and counts,
+            self.finding and self.finding.words,
             *(f"{pest.words} × {count}" for pest, count in self.pests.items()),
             self.wet_weather and "wet weather",
             self.note and f"“{self.note}”",
@@ -76,6 +87,6 @@ class Notes(BaseModel, frozen=True, extra="forbid"):
             )
         if (self.plants_affected or 0) > (self.plants_examined or 0):
             raise ValueError("More plants are affected than were examined.")
-        if self.clean and (self.plants_affected or any(self.pests.values())):
+        if self.clean and (self.plants_affected or self.finding or any(self.pests.values())):
             raise ValueError("A clean stop cannot have affected plants or pests.")
         return self

@@ -1,6 +1,7 @@
 """Names, counts and dates as they read in messages and on pages."""
 
 import re
+import unicodedata
 from datetime import date
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -8,7 +9,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 def clean_name(text: str, longest: int = 120) -> str:
     """One line of printable text."""
-    return " ".join(_UNPRINTABLE.sub(" ", text).split())[:longest]
+    return " ".join(_UNPRINTABLE.sub(" ", unicodedata.normalize("NFC", text)).split())[:longest]
 
 
 def counted(count: int, noun: str) -> str:
@@ -18,3 +19,8 @@ def counted(count: int, noun: str) -> str:
 def spoken_date(day: date) -> str:
     """Such as "5 Mar 2026", which reads the same in every country."""
     return f"{day.day} {day:%b %Y}"
+
+
+def plain(text: str) -> str:
+    """Without case, spaces or punctuation, for matching what people typed."""
+    return re.sub(r"[\W_]", "", text.casefold())

@@ -1,12 +1,11 @@
 """Which attribute of a boundary file names its fields."""
 
 import math
-import re
 from collections.abc import Sequence
 
 from core.boundaries.features import Feature
 from core.errors import InputError
-from core.wording import clean_name
+from core.wording import clean_name, plain
 
 # Best first, without case or punctuation. Shapefiles cut column names at ten letters.
 _NAME_COLUMNS = (
@@ -27,21 +26,21 @@ _NAME_COLUMNS = (
 )
 
 
+def columns_of(features: Sequence[Feature]) -> list[str]:
+    return list(dict.fromkeys(key for feature in features for key in feature.attributes))
+
+
 def read_names(features: Sequence[Feature], column: str | None) -> list[str]:
     """Each feature's name: from `column`, or else from the likeliest column that it fills."""
-    columns = list(dict.fromkeys(key for feature in features for key in feature.attributes))
-    wanted = [_plain(column)] if column else _NAME_COLUMNS
-    chosen = [key for name in wanted for key in columns if _plain(key) == name]
+    columns = columns_of(features)
+    wanted = [plain(column)] if column else _NAME_COLUMNS
+    chosen = [key for name in wanted for key in columns if plain(key) == name]
     if column and not chosen:
         raise InputError(f"There is no column “{column}”. The file has: {', '.join(columns)}.")
     return [
         next(filter(None, (_as_text(feature.attributes.get(key)) for key in chosen)), "")
         for feature in features
     ]
-
-
-def _plain(column: str) -> str:
-    return re.sub(r"[\W_]", "", column.casefold())
 
 
 def _as_text(value: object) -> str:

@@ -16,7 +16,7 @@ from core.boundaries.boundary import Boundary
 from core.boundaries.features import WGS84, Layer, check_count, check_size
 from core.boundaries.geojson import read_geojson
 from core.boundaries.kml import read_kml
-from core.boundaries.names import read_names
+from core.boundaries.names import columns_of, read_names
 from core.errors import InputError
 from core.markup import parse_xml
 from core.wording import clean_name
@@ -33,6 +33,7 @@ class BoundaryFile:
     boundaries: list[Boundary]
     skipped: list[str]
     """A line for each shape that is not a field, saying why."""
+    columns: list[str]
 
 
 def read_boundaries(
@@ -55,7 +56,7 @@ def read_boundaries(
             boundaries.append(Boundary(field, shape))
     if not boundaries:
         raise InputError("The file holds no field outlines. Points and lines enclose no area.")
-    return BoundaryFile(boundaries, skipped)
+    return BoundaryFile(boundaries, skipped, columns_of(features))
 
 
 def _is_json(data: bytes) -> bool:

@@ -1,10 +1,13 @@
 """What a field is ranked on."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from datetime import date
 
 from core.assessment import Result
-from core.stop import Notes
+from core.crop import Crop
+from core.priority.rules import Rules
+from core.stop import STAGES, Notes, Stage
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,23 +18,62 @@ class Visit:
     day: date
     photos: int
     assessed: int
+    """Not counting those that a reviewer excluded."""
     waiting: int
     stops: int
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """An assessed photo."""
+
+    photo_id: int
+    result: Result
+    stop_key: str | None = None
+    reviewed: bool = False
 
 
 @dataclass(frozen=True)
 class Evidence:
     """What one visit found."""
 
-    photos: list[tuple[Result, str | None]]
-    """Each assessed photo's result, and the key of its stop."""
-    stops: dict[str, Notes]
+    photos: list[Sample] = field(default_factory=list)
+    stops: dict[str, Notes] = field(default_factory=dict)
     """By key."""
 
     @property
+    def unpictured(self) -> list[Notes]:
+        """The stops with no assessed photo at which the scout looked or counted."""
+        pictured = {photo.stop_key for photo in self.photos}
+        return [
+            notes for key, notes in self.stops.items() if notes.is_sample and key not in pictured
+        ]
+
+    @property
     def samples(self) -> int:
-        """Assessed photos, and the stops without one at which the scout looked or counted."""
-        pictured = {key for _, key in self.photos}
-        return len(self.photos) + sum(
-            notes.is_sample for key, notes in self.stops.items() if key not in pictured
-        )
+        return len(self.photos) + len(self.unpictured)
+
+    @property
+    def stage(self) -> Stage | None:
+        """The one that was noted most often; of equals, the earliest."""
+        noted = Counter(notes.stage for notes in self.stops.values() if notes.stage)
+        return min(noted, key=lambda stage: (-noted[stage], STAGES.index(stage)), default=None)
+
+    @property
+    def wet(self) -> bool:
+        return any(notes.wet_weather for notes in self.stops.values())
+
+    @property
+    def severities(self) -> list[float]:
+        return [p.result.severity for p in self.photos if p.result.severity is not None]
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What bears on a field's rank besides its visits."""
+
+    rules: Rules
+    today: date
+    crop: Crop = field(default_factory=Crop)
+    treated: date | None = None
+    """The latest treatment."""

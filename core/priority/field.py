@@ -1,30 +1,37 @@
-"""A field's priority from its visits, with the reason. docs/priorities.md states the rules."""
+"""A field's priority from its visits. docs/priorities.md states the rules."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date
+from statistics import fmean
 
-from core.priority.evidence import Evidence, Visit
+from core.incidence import incidence
+from core.priority.evidence import Circumstances, Evidence, Visit
+from core.priority.reason import reason
+from core.priority.rules import Rules
 from core.priority.verdict import Standing, Verdict
-from core.priority.visit import ENOUGH_SAMPLES, judge_visit
+from core.priority.visit import Weighing
 from core.wording import counted, spoken_date
 
-REVISIT_AFTER_DAYS = 7
-OVERDUE_AFTER_DAYS = 10
+_RISE_WEIGHT = 0.5
+_WEIGHT_PER_DAY = 0.1
+_OLDEST_DAYS = 30
+_TREATED_WEIGHT = 0.25
 
 
-def needed_visits(visits: Sequence[Visit]) -> list[Visit]:
-    """The visits whose evidence `judge` may look at, latest first."""
+def needed_visits(visits: Sequence[Visit], rules: Rules) -> list[Visit]:
+    """The visits whose evidence `judge` may look at, latest first: back to the second full one."""
     needed: list[Visit] = []
     for visit in sorted(visits, key=lambda visit: visit.day, reverse=True):
         if visit.assessed or visit.stops:
             needed.append(visit)
-        if visit.assessed >= ENOUGH_SAMPLES:
+        if sum(earlier.assessed >= rules.enough_samples for earlier in needed) == 2:
             break
     return needed
 
 
-def judge(visits: Sequence[Visit], evidence: Mapping[int, Evidence], today: date) -> Verdict:
+def judge(
+    visits: Sequence[Visit], evidence: Mapping[int, Evidence], given: Circumstances
+) -> Verdict:
     """`evidence` holds each of the `needed_visits`, by id."""
     if not visits:
         return Verdict(Standing.NOT_SCOUTED, "Not scouted this season.", due=True)
@@ -34,41 +41,68 @@ def judge(visits: Sequence[Visit], evidence: Mapping[int, Evidence], today: date
     if latest.photos and not latest.assessed and not latest.waiting:
         remarks.append(f"No photo from {spoken_date(latest.day)} could be assessed.")
 
-    if deciding := _deciding(visits, evidence):
-        latest = deciding[0]
-        verdict = min((judge_visit(v.day, evidence[v.id]) for v in deciding), key=_strength)
-        if verdict.day != latest.day:
-            remarks.append("Too few samples since then to change that.")
+    sampled = [visit for visit in needed_visits(visits, given.rules) if evidence[visit.id].samples]
+    if sampled:
+        latest = sampled[0]
+        verdict = _from_samples(sampled, evidence, given)
     elif remarks:
         verdict = Verdict(Standing.WAITING if waiting else Standing.NOT_ASSESSABLE, "")
     else:
         verdict = Verdict(Standing.TOO_FEW_SAMPLES, "Visited, but with no photo or count.")
 
-    age = (today - latest.day).days
-    if age > OVERDUE_AFTER_DAYS:
+    # Age and treatment move a field among those of its standing. Only a visit changes that.
+    age = (given.today - latest.day).days
+    pressure = verdict.pressure + _WEIGHT_PER_DAY * min(age, _OLDEST_DAYS)
+    if given.treated and given.treated >= latest.day:
+        pressure *= _TREATED_WEIGHT
+        remarks.append(f"Treated on {spoken_date(given.treated)}.")
+    if overdue := age > given.rules.overdue_days:
         remarks.append("Overdue for a visit.")
-    reason = " ".join([verdict.reason, *remarks]).strip()
+    words = " ".join([verdict.reason, *remarks]).strip()
     return replace(
-        verdict, reason=reason, due=age >= REVISIT_AFTER_DAYS, overdue=age > OVERDUE_AFTER_DAYS
+        verdict,
+        reason=words,
+        pressure=pressure,
+        due=age >= given.rules.revisit_days,
+        overdue=overdue,
     )
 
 
-def _deciding(visits: Sequence[Visit], evidence: Mapping[int, Evidence]) -> list[Visit]:
-    """The latest visit with a sample, and recent earlier ones if it has too few.
-
-    One clean photo from the gate must not erase what a full walk found the day before.
-    """
-    deciding: list[Visit] = []
-    for visit in needed_visits(visits):
-        if deciding and (deciding[0].day - visit.day).days > OVERDUE_AFTER_DAYS:
+def _from_samples(
+    sampled: list[Visit], evidence: Mapping[int, Evidence], given: Circumstances
+) -> Verdict:
+    # The latest visit decides, along with recent ones if it has too few samples: one clean photo
+    # from the gate must not erase what a full walk found the day before.
+    standings: dict[Visit, Standing] = {}
+    for visit in sampled:
+        if (sampled[0].day - visit.day).days > given.rules.overdue_days:
             break
-        if samples := evidence[visit.id].samples:
-            deciding.append(visit)
-        if samples >= ENOUGH_SAMPLES:
+        standings[visit] = Weighing(evidence[visit.id], given).standing()
+        if evidence[visit.id].samples >= given.rules.enough_samples:
             break
-    return deciding
+    visit = min(
+        standings, key=lambda v: (standings[v] is Standing.TOO_FEW_SAMPLES, standings[v].order)
+    )
+    found = evidence[visit.id]
+    weighing, severities = Weighing(found, given), found.severities
 
-
-def _strength(verdict: Verdict) -> int:
-    """Between visits, any evidence outweighs too few samples."""
-    return len(Standing) if verdict.standing is Standing.TOO_FEW_SAMPLES else verdict.standing.order
+    words, change = reason(visit.day, weighing), None
+    earlier = (v for v in sampled if v.day < visit.day and evidence[v.id].severities)
+    if severities and (before := next(earlier, None)):
+        change = round(fmean(severities) - fmean(evidence[before.id].severities), 1)
+        if abs(change) >= 1:
+            way = "up" if change > 0 else "down"
+            words += f" Mean {way} {abs(change):.1f} points since {spoken_date(before.day)}."
+    if visit != sampled[0]:
+        words += " Too few samples since then to change that."
+    return Verdict(
+        standings[visit],
+        words,
+        visit,
+        found.samples,
+        mean_severity=round(fmean(severities), 1) if severities else None,
+        worst_severity=max(severities, default=None),
+        change=change,
+        incidence=incidence(found.stops.values()),
+        pressure=weighing.pressure() + _RISE_WEIGHT * max(0, change or 0),
+    )

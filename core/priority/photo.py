@@ -4,22 +4,24 @@ from enum import StrEnum
 
 from core.assessment import Result, Status
 from core.labels import LEAF_DISEASES, Label
+from core.priority.rules import DEFAULT_RULES, Rules
 from core.severity import Grade
+from core.stop import LeafPosition, Stage
 
 
 class Priority(StrEnum):
+    """Least urgent first."""
+
     NONE = "none"
     MONITOR = "monitor"
     REINSPECT = "reinspect"
     INTERVENE = "intervene"
 
 
-_BY_GRADE = {
-    Grade.MILD: Priority.MONITOR,
-    Grade.MODERATE: Priority.REINSPECT,
-    Grade.SEVERE: Priority.INTERVENE,
-}
+_ORDER = {priority: index for index, priority in enumerate(Priority)}
+_BY_GRADE = {Grade.MODERATE: Priority.REINSPECT, Grade.SEVERE: Priority.INTERVENE}
 _NEXT_STEPS = {
+    None: "Take the photo again: one maize leaf, filling most of the frame, in even light.",
     Priority.NONE: "Nothing found on this leaf. Keep to the weekly visit.",
     Priority.MONITOR: "Look here again at the next weekly visit, above all near the ear leaf.",
     Priority.REINSPECT: "Go back within a few days. Check ten plants here, and note how many "
@@ -29,25 +31,49 @@ _NEXT_STEPS = {
 }
 
 
+def highest(*priorities: Priority) -> Priority:
+    return max(priorities, key=_ORDER.__getitem__, default=Priority.NONE)
+
+
+def lowest(*priorities: Priority) -> Priority:
+    return min(priorities, key=_ORDER.__getitem__)
+
+
 def findings_to_count(result: Result) -> list[Label]:
     """Findings that lesion area cannot grade, so that someone has to count plants."""
     return [f for f in result.findings if f is not result.disease and f not in LEAF_DISEASES]
 
 
-def photo_priority(result: Result) -> Priority | None:
+def photo_priority(
+    result: Result,
+    rules: Rules = DEFAULT_RULES,
+    stage: Stage | None = None,
+    leaf: LeafPosition | None = None,
+    *,
+    favoured: bool = False,
+) -> Priority | None:
+    """By its grade, then by where and when the lesions are, which matters more.
+
+    `favoured` says that the hybrid or the weather favours disease.
+    """
     if result.status is not Status.ASSESSED:
         return None
-    if result.grade is not Grade.SEVERE and findings_to_count(result):
-        return Priority.REINSPECT
-    if result.grade in _BY_GRADE:
-        return _BY_GRADE[result.grade]
-    return Priority.MONITOR if result.findings else Priority.NONE
+    priority = _BY_GRADE.get(
+        result.grade or Grade.NONE, Priority.MONITOR if result.findings else Priority.NONE
+    )
+    if result.severity:
+        if leaf and leaf.reaches_ear and rules.at_risk(stage):
+            priority = Priority.INTERVENE
+        elif leaf and leaf.nears_ear and rules.in_window(stage):
+            priority = highest(priority, Priority.INTERVENE if favoured else Priority.REINSPECT)
+        if rules.is_late(stage):
+            priority = lowest(
+                priority, Priority.MONITOR if leaf is LeafPosition.LOWER else Priority.REINSPECT
+            )
+    return highest(priority, Priority.REINSPECT) if findings_to_count(result) else priority
 
 
-def next_step(result: Result) -> str:
-    priority = photo_priority(result)
-    if priority is None:
-        return "Take the photo again: one maize leaf, filling most of the frame, in even light."
+def next_step(result: Result, priority: Priority | None) -> str:
     steps = [_NEXT_STEPS[priority]]
     if Label.FEEDING_DAMAGE in result.findings:
         steps.append("Open the whorls and look for larvae.")

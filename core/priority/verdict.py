@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
+from core.incidence import Incidence
+from core.priority.evidence import Visit
+
 
 class Standing(StrEnum):
     """A field's priority or why it has none, most urgent first. Not knowing outranks clean."""
@@ -31,15 +34,23 @@ class Standing(StrEnum):
 class Verdict:
     standing: Standing
     reason: str
-    day: date | None = None
-    """The visit that the standing comes from. The figures below are that visit's."""
+    visit: Visit | None = None
+    """The one that the standing comes from. The figures below are its own."""
     samples: int = 0
     mean_severity: float | None = None
     worst_severity: float | None = None
+    change: float | None = None
+    """In mean severity, since the visit before."""
+    incidence: Incidence | None = None
+    pressure: float = 0
     due: bool = False
     overdue: bool = False
 
     @property
-    def urgency(self) -> tuple[int, float, bool]:
+    def day(self) -> date | None:
+        return self.visit.day if self.visit else None
+
+    @property
+    def urgency(self) -> tuple[int, float]:
         """Sorts the most urgent first."""
-        return self.standing.order, -(self.mean_severity or 0), not self.overdue
+        return self.standing.order, -self.pressure

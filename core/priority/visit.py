@@ -1,91 +1,81 @@
 """What one visit says about its field."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
-from statistics import fmean
 
-from core.assessment import Result
-from core.labels import Label
-from core.priority.evidence import Evidence
-from core.priority.photo import Priority, findings_to_count, photo_priority
-from core.priority.verdict import Standing, Verdict
-from core.severity import Grade
-from core.stop import Notes
-from core.wording import counted, spoken_date
+from core.crop import Susceptibility
+from core.incidence import incidence
+from core.priority.counts import counts_priority, pest_totals
+from core.priority.evidence import Circumstances, Evidence, Sample
+from core.priority.photo import Priority, findings_to_count, highest, photo_priority
+from core.priority.verdict import Standing
+from core.stop import LeafPosition
 
-ENOUGH_SAMPLES = 5
-SEVERE_PHOTOS_TO_INTERVENE = 2
-SEVERE_SHARE_TO_INTERVENE = 0.25
-AFFECTED_SHARE_TO_REINSPECT = 0.2
+_LEAF_WEIGHTS = {
+    LeafPosition.LOWER: 0.3,
+    None: 1,
+    LeafPosition.NEAR_EAR: 1.5,
+    LeafPosition.EAR: 3,
+    LeafPosition.ABOVE_EAR: 3,
+}
+_HYBRID_WEIGHTS = {Susceptibility.RESISTANT: 0.8, Susceptibility.SUSCEPTIBLE: 1.25}
+_WET_WEIGHT = 1.25
 
 
 @dataclass(frozen=True)
-class _Counts:
-    examined: int
-    affected: int
-    pests: Counter[Label]
+class Weighing:
+    """One visit's evidence, under a farm's rules."""
 
+    evidence: Evidence
+    circumstances: Circumstances
 
-def judge_visit(day: date, evidence: Evidence) -> Verdict:
-    results = [result for result, _ in evidence.photos]
-    counts, samples = _add_up(list(evidence.stops.values())), evidence.samples
-    priorities = Counter(map(photo_priority, results))
-    severe = priorities[Priority.INTERVENE]
-    widespread = counts.affected >= AFFECTED_SHARE_TO_REINSPECT * counts.examined > 0
+    def leaf(self, photo: Sample) -> LeafPosition | None:
+        notes = self.evidence.stops.get(photo.stop_key or "")
+        return notes.leaf_position if notes else None
 
-    if severe >= max(SEVERE_PHOTOS_TO_INTERVENE, SEVERE_SHARE_TO_INTERVENE * samples):
-        standing = Standing.INTERVENE
-    elif severe or priorities[Priority.REINSPECT] or counts.pests or widespread:
-        standing = Standing.REINSPECT
-    elif priorities[Priority.MONITOR] or counts.affected:
-        standing = Standing.MONITOR
-    else:
-        standing = Standing.NONE if samples >= ENOUGH_SAMPLES else Standing.TOO_FEW_SAMPLES
+    def priorities(self, photos: list[Sample]) -> list[Priority]:
+        rules, stage = self.circumstances.rules, self.evidence.stage
+        favoured = (
+            self.evidence.wet
+            or self.circumstances.crop.susceptibility is Susceptibility.SUSCEPTIBLE
+        )
+        return [
+            photo_priority(photo.result, rules, stage, self.leaf(photo), favoured=favoured)
+            or Priority.NONE
+            for photo in photos
+        ]
 
-    seen = "; ".join([*_in_photos(results), *_in_counts(counts)]) or "no symptoms"
-    taken = counted(samples, "photo" if samples == len(results) else "sample")
-    short = f"; a visit needs {ENOUGH_SAMPLES}" if samples < ENOUGH_SAMPLES else ""
-    severities = [result.severity for result in results if result.severity is not None]
-    return Verdict(
-        standing,
-        f"{seen[0].upper()}{seen[1:]}. From {taken} on {spoken_date(day)}{short}.",
-        day,
-        samples,
-        mean_severity=round(fmean(severities), 1) if severities else None,
-        worst_severity=max(severities, default=None),
-    )
+    def standing(self, tally: Counter[Priority] | None = None) -> Standing:
+        """From a tally of its photos' priorities; by default, the true one."""
+        rules, samples = self.circumstances.rules, self.evidence.samples
+        tally = Counter(self.priorities(self.evidence.photos)) if tally is None else +tally
+        by_photos = highest(*tally)
+        # One odd photo among many prompts a recheck. It does not condemn the field.
+        needed = max(rules.urgent_photos, rules.urgent_share * samples / 100)
+        if by_photos is Priority.INTERVENE and tally[by_photos] < needed:
+            by_photos = Priority.REINSPECT
+        priority = highest(by_photos, counts_priority(self.evidence, rules))
+        if priority is Priority.NONE and samples < rules.enough_samples:
+            return Standing.TOO_FEW_SAMPLES
+        return Standing(priority)
 
-
-def _add_up(stops: Sequence[Notes]) -> _Counts:
-    counted_stops = [stop for stop in stops if stop.plants_affected is not None or stop.clean]
-    pests: Counter[Label] = Counter()
-    for stop in stops:
-        pests.update(stop.pests)
-    return _Counts(
-        examined=sum(stop.plants_examined or 0 for stop in counted_stops),
-        affected=sum(stop.plants_affected or 0 for stop in counted_stops),
-        pests=+pests,
-    )
-
-
-def _in_photos(results: Sequence[Result]) -> list[str]:
-    """Such as "rust in 4 photos (1 severe, worst 41.0%)" and "feeding damage in 2 photos"."""
-    parts = []
-    if diseases := Counter(result.disease for result in results if result.disease):
-        commonest = min(diseases, key=lambda disease: (-diseases[disease], disease))
-        name = commonest.words if len(diseases) == 1 else f"lesions, most often {commonest.words},"
-        grades = Counter(result.grade for result in results)
-        figures = [f"{grades[g]} {g}" for g in (Grade.SEVERE, Grade.MODERATE) if grades[g]]
-        figures.append(f"worst {max(result.severity or 0 for result in results):.1f}%")
-        parts.append(f"{name} in {counted(diseases.total(), 'photo')} ({', '.join(figures)})")
-    others = Counter(finding for result in results for finding in findings_to_count(result))
-    return parts + [
-        f"{f.words} in {counted(count, 'photo')}" for f, count in sorted(others.items())
-    ]
-
-
-def _in_counts(counts: _Counts) -> list[str]:
-    parts = [f"{counts.affected} of {counts.examined} plants affected"] if counts.examined else []
-    return parts + [f"{pest.words} × {count}" for pest, count in sorted(counts.pests.items())]
+    def pressure(self) -> float:
+        """Orders fields of the same standing. It has no meaning beyond that, and is never shown."""
+        evidence, rules = self.evidence, self.circumstances.rules
+        stops, stage = list(evidence.stops.values()), evidence.stage
+        lesions = math.fsum(
+            (p.result.severity or 0) * _LEAF_WEIGHTS[self.leaf(p)] for p in evidence.photos
+        )
+        uncounted = sum(bool(findings_to_count(photo.result)) for photo in evidence.photos)
+        plants = incidence(stops)
+        # The interval's lower end, so that 30 of 50 weighs more than 3 of 5.
+        disease = lesions / max(1, len(evidence.photos)) + (
+            0.3 * plants.interval[0] if plants else 0
+        )
+        disease *= 0.3 if rules.is_late(stage) else 2 if rules.at_risk(stage) else 1
+        disease *= _HYBRID_WEIGHTS.get(
+            self.circumstances.crop.susceptibility or Susceptibility.MODERATE, 1
+        )
+        disease *= _WET_WEIGHT if evidence.wet else 1
+        return disease + 10 * (uncounted + pest_totals(stops).total()) / evidence.samples

@@ -13,7 +13,7 @@ from core.metrics import Score
 from core.models.outputs import Mask, Sign
 from core.photos.reading import resized
 from core.photos.sources import PhotoFile
-from core.severity import grade
+from core.severity import PAPER_SCALE
 from core.training.dataset import LabelledPhoto
 from core.training.targets import TARGETS
 
@@ -47,7 +47,10 @@ def _severity(photo: LabelledPhoto, assessment: Assessment) -> Iterator[tuple[st
         yield "Severity concordance", (measured, photo.severity)
         yield "Severity mean error, points", abs(measured - photo.severity)
         yield "Severity bias, points", measured - photo.severity
-        yield "Severity in the same grade", grade(measured) is grade(photo.severity)
+        yield (
+            "Severity in the same grade",
+            PAPER_SCALE.grade(measured) is PAPER_SCALE.grade(photo.severity),
+        )
 
 
 def _overlap(photo: LabelledPhoto, assessment: Assessment) -> Iterator[tuple[str, object]]:

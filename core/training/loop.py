@@ -11,7 +11,9 @@ import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from core.errors import InputError
+from core.models.card import Model
 from core.models.network import LeafNet
+from core.models.weights import load_network
 from core.training.batches import BatchMaker
 from core.training.dataset import LabelledPhoto
 from core.training.loss import batch_losses
@@ -28,6 +30,8 @@ class Recipe:
     learning_rate: float = 2e-3
     seed: int = 0
     pretrained: bool = True
+    start: str = ""
+    """The name of the model that it goes on from, if any."""
 
     def crop(self, step: int) -> int:
         """Small crops are cheap. The last steps see nearly whole photos, as inference does."""
@@ -41,18 +45,24 @@ class Recipe:
         return min(1.0, done / 0.02) * (0.02 + 0.49 * (1 + math.cos(math.pi * done)))
 
 
+FINE_TUNING = Recipe(steps=400, learning_rate=3e-4)
+"""Short and gentle, so that a few hundred photos do not wash out what a model knows."""
+
+
 def train(
     photos: list[LabelledPhoto],
     recipe: Recipe,
     checkpoint: Path,
     *,
+    start: Model | None = None,
     seconds: float = math.inf,
     on_step: Callable[[int, dict[str, float]], None] = lambda step, losses: None,
 ) -> LeafNet | None:
-    """Trains from the checkpoint, if there is one. Returns None if the time ran out first."""
+    """Trains from the checkpoint, or else from `start`. None if the time ran out first."""
     torch.manual_seed(recipe.seed)
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    network = LeafNet(pretrained=recipe.pretrained and not checkpoint.exists())
+    download = recipe.pretrained and not checkpoint.exists()
+    network = load_network(start).train() if start else LeafNet(pretrained=download)
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     blend = get_ema_multi_avg_fn(1 - min(0.5, 20 / recipe.steps))  # type: ignore[no-untyped-call]
     average = AveragedModel(network, multi_avg_fn=blend, use_buffers=True)

@@ -1,0 +1,20 @@
+"""What a field grows in one season."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+
+class Susceptibility(StrEnum):
+    """Of the hybrid to leaf diseases, as its seed supplier rates it."""
+
+    RESISTANT = "resistant"
+    MODERATE = "moderate"
+    SUSCEPTIBLE = "susceptible"
+
+
+@dataclass(frozen=True)
+class Crop:
+    hybrid: str | None = None
+    susceptibility: Susceptibility | None = None
+    planted: date | None = None

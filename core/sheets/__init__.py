@@ -1,0 +1,1 @@
+"""Tables that people save or type, as CSV or XLSX."""

@@ -1,0 +1,187 @@
+"""The rows of a CSV or XLSX file, whatever its separator, letter case or title rows."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+from typing import TypeVar
+
+import charset_normalizer
+import openpyxl
+
+from core import archives
+from core.errors import InputError, TooLargeError
+from core.wording import plain
+
+MAX_BYTES = 20 * 2**20
+MAX_ROWS = 100_000
+
+_MOST_COLUMNS = 200
+_HEADER_WITHIN = 50
+_BLANKS = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "null"})
+
+Choice = TypeVar("Choice")
+Lines = Iterator[Sequence[object]]
+
+
+@dataclass(frozen=True)
+class Row:
+    file: str
+    number: int
+    """As a spreadsheet shows it."""
+    cells: dict[str, str]
+    """By the column's proper name."""
+
+    def refuse(self, column: str, cause: str) -> InputError:
+        value = f" “{self.text(column)[:60]}”" if self.text(column) else ""
+        return InputError(f"{self.file}, row {self.number}: {column}{value} {cause}.")
+
+    def text(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def has(self, column: str) -> bool:
+        return self.text(column).casefold() not in _BLANKS
+
+    def choice(self, column: str, options: Mapping[str, Choice]) -> Choice:
+        """Whatever its case, spaces and punctuation."""
+        for name, option in options.items():
+            if plain(name) == plain(self.text(column)):
+                return option
+        raise self.refuse(column, f"is not one of: {', '.join(options)}")
+
+    def decimal(self, column: str, least: float, most: float) -> float:
+        """With a point or a comma. No column that is read this way reaches a thousand."""
+        text = self.text(column).replace(",", ".").replace("\N{MINUS SIGN}", "-").rstrip("%° \xa0")
+        try:
+            value = float(f"-{text[1:-1]}" if text.startswith("(") and text.endswith(")") else text)
+        except ValueError:
+            value = math.nan
+        if not least <= value <= most:
+            raise self.refuse(column, f"is not a number from {least:g} to {most:g}")
+        return value
+
+    def count(self, column: str) -> int:
+        text = re.sub(r"[\s']", "", self.text(column))
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]000", text):
+            raise self.refuse(column, "could be a thousand times more or less. Write digits only")
+        if not (match := re.fullmatch(r"\+?(\d{1,6}|[1-9]\d{0,2}[.,]\d{3})(?:[.,]0+)?", text)):
+            raise self.refuse(column, "is not a whole number")
+        return int(re.sub(r"\D", "", match[1]))
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise TooLargeError(f"The file is over the limit of {MAX_BYTES // 2**20} MB for a table.")
+
+
+def read_rows(
+    file: str, data: bytes, columns: Mapping[str, Collection[str]], required: Sequence[str]
+) -> list[Row]:
+    """The rows below the header: the first row that has the required columns and one more.
+
+    `columns` gives each proper name with the other names that people use. In a workbook, every
+    sheet that has such a header is read.
+    """
+    check_size(len(data))
+    names = {
+        plain(name): proper for proper, others in columns.items() for name in (proper, *others)
+    }
+    if data.startswith(archives.SIGNATURES):
+        found = [
+            _rows(f"{file}, sheet {title}", lines, names, required)
+            for title, lines in _sheets(data)
+        ]
+    else:
+        found = [_rows(file, lines, names, required) for lines in _readings(data)]
+    if all(rows is None for rows in found):
+        raise InputError(
+            f"{file} needs a header row with {' and '.join(required)}. "
+            f"The columns that are read are: {', '.join(columns)}."
+        )
+    return [row for rows in found for row in rows or ()]
+
+
+def _rows(
+    file: str, lines: Lines, names: Mapping[str, str], required: Sequence[str]
+) -> list[Row] | None:
+    header: list[str | None] = []
+    rows = []
+    for number, line in enumerate(lines, start=1):
+        if number > MAX_ROWS:
+            raise TooLargeError(f"{file} is over the limit of {MAX_ROWS:,} rows.")
+        cells = [_text(cell) for cell in line]
+        if not header:
+            known = [names.get(plain(re.sub(r"\(.*\)", "", cell))) for cell in cells]
+            if set(required) <= set(known) and len(set(known) - {None}) > 1:
+                header, headings = known, cells
+                if twice := next((name for name in known if name and known.count(name) > 1), None):
+                    raise InputError(f"{file}, row {number}: two columns both give the {twice}.")
+            elif number > _HEADER_WITHIN:
+                break
+        elif any(cells[len(header) :]):
+            raise InputError(
+                f"{file}, row {number} has more cells than the header. "
+                "A value that holds the separator needs quotes around it."
+            )
+        elif cells != headings:  # exports that are joined together repeat their header
+            values = {name: cell for name, cell in zip(header, cells, strict=False) if name}
+            if any(values.values()):
+                rows.append(Row(file, number, values))
+    return rows if header else None
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, date):
+        return f"{cell:%Y-%m-%d}"
+    return "" if cell is None else str(cell).strip()
+
+
+def _readings(data: bytes) -> Iterator[Lines]:
+    """The text split at each likely separator. Only the right one yields the header."""
+    text = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
+    ).best()
+    if text is None:
+        raise InputError("The file is neither CSV nor XLSX. Save it as one of those.")
+    for separator in ",;\t|":
+        yield _split(str(text), separator)
+
+
+def _split(text: str, separator: str) -> Lines:
+    try:
+        yield from csv.reader(
+            io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True
+        )
+    except csv.Error as error:
+        raise InputError(f"The CSV cannot be read: {error}.") from error
+
+
+def _sheets(data: bytes) -> list[tuple[str, Lines]]:
+    with archives.open_zip(io.BytesIO(data)) as archive:
+        check_size(sum(member.file_size for member in archive.infolist()) // 5)
+    try:
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        sheets = []
+        for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+            sheet.reset_dimensions()  # some writers state them wrongly
+            lines = islice(sheet.iter_rows(max_col=_MOST_COLUMNS, values_only=True), MAX_ROWS + 1)
+            sheets.append((sheet.title, [_trimmed(line) for line in lines]))
+    except Exception as error:  # openpyxl raises whatever its parsers raise
+        raise InputError(
+            "The file is not a readable XLSX workbook. Save it as XLSX or CSV."
+        ) from error
+    width = max((len(line) for _, lines in sheets for line in lines), default=0)
+    return [
+        (title, ((*line, *[None] * (width - len(line))) for line in lines))
+        for title, lines in sheets
+    ]
+
+
+def _trimmed(line: Sequence[object]) -> Sequence[object]:
+    return line[
+        : max((index + 1 for index, cell in enumerate(line) if cell is not None), default=0)
+    ]

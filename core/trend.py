@@ -1,0 +1,71 @@
+"""How a field's disease has moved over a season."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import pairwise
+from statistics import fmean
+
+from core.incidence import Incidence, incidence
+from core.labels import Label
+from core.priority.evidence import Evidence
+
+
+@dataclass(frozen=True)
+class Point:
+    day: date
+    severity: float | None
+    """The mean over the visit's photos, in which a leaf without this disease counts as 0."""
+    photos: int
+    incidence: Incidence | None
+
+
+@dataclass(frozen=True)
+class Trend:
+    points: list[Point]
+    """Earliest first."""
+
+    @property
+    def severities(self) -> list[tuple[date, float]]:
+        return [(point.day, point.severity) for point in self.points if point.severity is not None]
+
+    @property
+    def change(self) -> float | None:
+        """In points of severity, since the visit before the last."""
+        last_two = self.severities[-2:]
+        return last_two[1][1] - last_two[0][1] if len(last_two) == 2 else None
+
+    @property
+    def area_under_curve(self) -> float | None:
+        """The area under the disease progress curve: a trapezoid sum, in percent-days."""
+        steps = list(pairwise(self.severities))
+        return (
+            sum((b - a).days * (low + high) / 2 for (a, low), (b, high) in steps) if steps else None
+        )
+
+
+def trend(visits: Mapping[date, Evidence], finding: Label | None = None) -> Trend:
+    """For one finding, or for all together."""
+    return Trend(
+        [_point(day, visits[day], finding) for day in sorted(visits) if visits[day].samples]
+    )
+
+
+def _point(day: date, evidence: Evidence, finding: Label | None) -> Point:
+    severities = [
+        result.severity if finding in (None, result.disease) else 0.0
+        for result in (photo.result for photo in evidence.photos)
+        if result.severity is not None
+    ]
+    # A count is of the finding that the scout named or else, of what the stop's photos show.
+    shown = {photo.stop_key for photo in evidence.photos if finding in photo.result.findings}
+    stops = [
+        notes.model_copy(update={"finding": finding})
+        if key in shown and not notes.finding
+        else notes
+        for key, notes in evidence.stops.items()
+    ]
+    point = Point(day, round(fmean(severities), 1) if severities else None, len(severities), None)
+    if finding and any(stop.plants_affected and not stop.finding for stop in stops):
+        return point  # some affected plants could be anything, and unknown is not 0
+    return replace(point, incidence=incidence(stops, lambda stop: finding in (None, stop.finding)))
