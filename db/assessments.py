@@ -1,19 +1,17 @@
 """Assessments and the models that made them. An assessment is never overwritten."""
 
 import io
-from functools import cache
 from typing import Any
 
 import numpy as np
 from PIL import Image
-from sqlalchemy import Row, insert, select, update
+from sqlalchemy import insert, select, update
 
-from core.assessment import Assessment, Detection, Outlines, Result, Status
+from core.assessment import Assessment, Detection, Outlines
 from core.labels import Label
+from db import corrections
 from db.database import Connection, now
 from db.tables import assessments, models, outlines, photos
-
-RESULT_COLUMNS = assessments.c["status", "message", "severity", "disease", "findings"]
 
 _LEAF, _LESION = np.uint8(1), np.uint8(2)
 
@@ -29,16 +27,7 @@ def record(connection: Connection, photo_id: int, model_id: int, assessment: Ass
     key = {"photo_id": photo_id, "model_id": model_id}
     if connection.scalar(select(assessments.c.id).filter_by(**key)):
         return
-    result = assessment.result
-    row = {
-        **key,
-        "status": result.status,
-        "message": result.message,
-        "severity": result.severity,
-        "disease": result.disease,
-        "findings": " ".join(result.findings),
-        "made_at": now(),
-    }
+    row = {**key, **corrections.result_values(assessment.result), "made_at": now()}
     added = connection.execute(insert(assessments).returning(assessments.c.id), row).scalar_one()
     if drawn := assessment.outlines:
         masks = io.BytesIO()
@@ -51,6 +40,7 @@ def record(connection: Connection, photo_id: int, model_id: int, assessment: Ass
             {"assessment_id": added, "detections": detections, "masks": masks.getvalue()},
         )
     connection.execute(update(photos).where(photos.c.id == photo_id).values(assessment_id=added))
+    corrections.refresh(connection, photo_id)
 
 
 def outlines_of(connection: Connection, photo_id: int) -> Outlines | None:
@@ -62,13 +52,3 @@ def outlines_of(connection: Connection, photo_id: int) -> Outlines | None:
         Detection(Label(label), odds, tuple(box)) for label, odds, *box in row.detections
     )
     return Outlines(masks & _LEAF > 0, masks & _LESION > 0, detections)
-
-
-def result_from_row(row: Row[*tuple[Any, ...]]) -> Result:
-    disease = Label(row.disease) if row.disease else None
-    return Result(Status(row.status), row.message, row.severity, disease, _labels(row.findings))
-
-
-@cache
-def _labels(findings: str) -> tuple[Label, ...]:
-    return tuple(map(Label, findings.split()))

@@ -6,6 +6,8 @@ from typing import Any
 from sqlalchemy import Row, insert, select, update
 
 from core.position import Position
+from core.priority.rules import Rules
+from core.units import AreaUnit
 from db.database import Connection
 from db.tables import farms
 
@@ -15,11 +17,15 @@ class Farm:
     id: int
     name: str
     position: Position | None
+    rules: Rules
+    area_unit: AreaUnit
 
 
 def from_row(row: Row[*tuple[Any, ...]]) -> Farm:
-    known = row.latitude is not None
-    return Farm(row.id, row.name, Position(row.latitude, row.longitude) if known else None)
+    position = None if row.latitude is None else Position(row.latitude, row.longitude)
+    return Farm(
+        row.id, row.name, position, Rules.model_validate(row.rules), AreaUnit(row.area_unit)
+    )
 
 
 def every(connection: Connection) -> list[Farm]:
@@ -31,11 +37,19 @@ def get(connection: Connection, farm_id: int) -> Farm:
 
 
 def add(connection: Connection, name: str) -> Farm:
-    return from_row(connection.execute(insert(farms).values(name=name).returning(farms)).one())
+    statement = insert(farms).values(name=name, rules={}, area_unit=AreaUnit.HECTARES)
+    return from_row(connection.execute(statement.returning(farms)).one())
 
 
-def rename(connection: Connection, farm_id: int, name: str) -> None:
-    connection.execute(update(farms).where(farms.c.id == farm_id).values(name=name))
+def describe(connection: Connection, farm_id: int, name: str, area_unit: AreaUnit) -> None:
+    connection.execute(
+        update(farms).where(farms.c.id == farm_id).values(name=name, area_unit=area_unit)
+    )
+
+
+def set_rules(connection: Connection, farm_id: int, rules: Rules) -> None:
+    changed = rules.model_dump(mode="json", exclude_defaults=True)
+    connection.execute(update(farms).where(farms.c.id == farm_id).values(rules=changed))
 
 
 def set_position(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import shapely
 from shapely import MultiPolygon
-from sqlalchemy import insert, select
+from sqlalchemy import insert, select, update
 
 from core.boundaries.boundary import Boundary
 from db.database import Connection
@@ -22,10 +22,13 @@ class Field:
     id: int
     name: str
     area_ha: float | None
+    archived: bool = False
 
 
 def every(connection: Connection, farm_id: int, field_id: int | None = None) -> list[Field]:
-    query = select(fields.c.id, fields.c.name, fields.c.area_ha).where(fields.c.farm_id == farm_id)
+    query = select(*fields.c["id", "name", "area_ha", "archived"]).where(
+        fields.c.farm_id == farm_id
+    )
     if field_id is not None:
         query = query.where(fields.c.id == field_id)
     return [Field(*row) for row in connection.execute(query.order_by(fields.c.id))]
@@ -34,15 +37,14 @@ def every(connection: Connection, farm_id: int, field_id: int | None = None) -> 
 def shapes(
     connection: Connection, farm_id: int, within: Bounds = EVERYWHERE, field_id: int | None = None
 ) -> dict[int, MultiPolygon]:
-    """By field id: the boundaries whose bounding box touches `within`."""
+    """By field id: one field's boundary, or those in use whose bounding box touches `within`."""
     west, south, east, north = within
     query = select(fields.c.id, fields.c.boundary).where(
         fields.c.farm_id == farm_id,
         *(fields.c.west <= east, fields.c.east >= west),
         *(fields.c.south <= north, fields.c.north >= south),
     )
-    if field_id is not None:
-        query = query.where(fields.c.id == field_id)
+    query = query.where(~fields.c.archived if field_id is None else fields.c.id == field_id)
     rows = connection.execute(query).all()
     return dict(
         zip((row.id for row in rows), shapely.from_wkb([row.boundary for row in rows]), strict=True)
@@ -65,13 +67,26 @@ def add_new(connection: Connection, farm_id: int, boundaries: Sequence[Boundary]
         {
             "farm_id": farm_id,
             "name": boundary.name,
-            "area_ha": boundary.area_ha,
             "fingerprint": fingerprint,
-            "boundary": boundary.shape.wkb,
-            **dict(zip(("west", "south", "east", "north"), boundary.shape.bounds, strict=True)),
+            **_geometry(boundary),
         }
         for fingerprint, boundary in new.items()
     ]
     if rows:
         connection.execute(insert(fields), rows)
     return list(new.values())
+
+
+def describe(connection: Connection, field_id: int, name: str, archived: bool) -> None:
+    connection.execute(
+        update(fields).where(fields.c.id == field_id).values(name=name, archived=archived)
+    )
+
+
+def set_boundary(connection: Connection, field_id: int, boundary: Boundary) -> None:
+    connection.execute(update(fields).where(fields.c.id == field_id), _geometry(boundary))
+
+
+def _geometry(boundary: Boundary) -> dict[str, object]:
+    bounds = dict(zip(("west", "south", "east", "north"), boundary.shape.bounds, strict=True))
+    return {"area_ha": boundary.area_ha, "boundary": boundary.shape.wkb, **bounds}

@@ -46,6 +46,10 @@ class PhotoFiles:
         except OSError as error:
             raise StoreError(f"The photo could not be stored: {error.strerror}.") from error
 
+    def remove(self, sha256: str) -> None:
+        for kind in Kind:
+            self.path(kind, sha256).unlink(missing_ok=True)
+
     def scratch(self) -> IO[bytes]:
         """Room for an upload in progress, on the store's own disk. It is gone once closed."""
         return tempfile.SpooledTemporaryFile(max_size=8 * 2**20, dir=str(self._incoming))

@@ -1,22 +1,55 @@
-"""Photos, each with the assessment in use."""
+"""Photos, each with its result in use."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, Literal
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Row, Select, func, insert, select
+from sqlalchemy import (
+    ColumnElement,
+    Row,
+    Select,
+    and_,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
 
-from core.assessment import Result
+from core.assessment import Result, Status
 from core.labels import Label
 from core.photos.reading import PhotoFacts
-from db import assessments as assessment_rows
+from core.severity import Grade, Scale
+from core.stop import Notes
 from db import places
-from db.database import Connection
+from db.database import Connection, now
+from db.farms import Farm
 from db.places import Place
-from db.tables import assessments, fields, models, photos, visits
+from db.stops import NOTES, read_notes
+from db.tables import (
+    accounts,
+    assessments,
+    corrections,
+    fields,
+    models,
+    outlines,
+    photos,
+    stops,
+    visits,
+)
 
 UNASSIGNED: Literal["unassigned"] = "unassigned"
+RESULT_COLUMNS = photos.c["status", "message", "severity", "disease", "findings"]
+KEPT = photos.c.deleted_at.is_(None)
+COUNTED = and_(KEPT, photos.c.status == Status.ASSESSED, ~photos.c.excluded)
+"""The photos that are evidence."""
+
+FieldChoice = int | Literal["unassigned"] | None
+"""A field's id, the photos in no field, or None for the whole farm."""
+
+Query = Select[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,25 +63,50 @@ class Photo:
     taken_at: datetime | None
     place: Place
     field: str | None
-    """Its name."""
+    """Its name, as with the scout and the model."""
+    scout: str | None
+    model: str | None
     stop_key: str | None
+    notes: Notes | None
     result: Result | None
     """None while it waits for the worker."""
-    model: str | None
+    reviewed: bool
+    corrected: bool
+    excluded: bool
+    deleted_at: datetime | None
+
+    @property
+    def review(self) -> str | None:
+        if not self.reviewed:
+            return None
+        return "excluded" if self.excluded else "corrected" if self.corrected else "confirmed"
+
+
+class MapPoint(NamedTuple):
+    photo_id: int
+    latitude: float
+    longitude: float
+    result: Result | None
+    """None while it waits, or once it is excluded."""
 
 
 @dataclass(frozen=True)
 class PhotoFilter:
     """Each part that is set narrows the choice."""
 
-    field: int | Literal["unassigned"] | None = None
+    field: FieldChoice = None
     first: date | None = None
     last: date | None = None
     finding: Label | None = None
+    grade: Grade | None = None
+    scout: int | None = None
     located: bool | None = None
+    reviewed: bool | None = None
+    counted: bool = False
+    """Only those that are assessed and not excluded."""
     waiting: bool = False
+    deleted: bool | None = False
     ids: Collection[int] | None = None
-    sha256: str | None = None
 
 
 def add(
@@ -62,94 +120,196 @@ def add(
     place: Place,
     stop_key: str | None,
 ) -> int:
-    statement = insert(photos).values(
-        sha256=sha256,
-        name=name,
-        media_type=facts.media_type,
-        width=facts.width,
-        height=facts.height,
-        stop_key=stop_key,
-        **places.new_values(connection, farm_id, scout_id, place, facts.taken_at),
-    )
-    return int(connection.execute(statement.returning(photos.c.id)).scalar_one())
+    values = {
+        "sha256": sha256,
+        "name": name,
+        "media_type": facts.media_type,
+        "width": facts.width,
+        "height": facts.height,
+        "stop_key": stop_key,
+        **places.new_values(
+            places.visit_finder(connection, farm_id), farm_id, scout_id, place, facts.taken_at
+        ),
+    }
+    return int(connection.execute(insert(photos).returning(photos.c.id), values).scalar_one())
+
+
+def with_content(connection: Connection, farm: Farm, sha256: str) -> Photo | None:
+    """Deleted or not."""
+    known = connection.scalar(select(photos.c.id).filter_by(farm_id=farm.id, sha256=sha256))
+    return find(connection, farm, PhotoFilter(ids=[known], deleted=None))[0] if known else None
 
 
 def find(
     connection: Connection,
-    farm_id: int,
+    farm: Farm,
     wanted: PhotoFilter,
     limit: int | None = None,
     offset: int = 0,
 ) -> list[Photo]:
     """The latest day first, and within a day the worst first."""
     columns = (
-        *photos.c["id", "sha256", "name", "media_type", "width", "height", "stop_key"],
+        *photos.c["id", "sha256", "name", "media_type", "width", "height"],
+        *(fields.c.name, accounts.c.name, models.c.name, photos.c.stop_key, NOTES),
+        *photos.c["reviewed", "corrected", "excluded", "deleted_at"],
+        *RESULT_COLUMNS,
         *places.columns(photos),
-        *assessment_rows.RESULT_COLUMNS,
-        fields.c.name.label("field"),
-        models.c.name.label("model"),
     )
+    query = _narrowed(select(*columns), farm, wanted)
+    if limit is not None:  # so that only the page's rows are joined to their names
+        query = query.where(photos.c.id.in_(ids(connection, farm, wanted, limit, offset)))
     query = (
-        _narrowed(select(*columns), farm_id, wanted)
-        .outerjoin(fields, fields.c.id == visits.c.field_id)
+        query.outerjoin(fields, fields.c.id == visits.c.field_id)
+        .outerjoin(accounts, accounts.c.id == photos.c.scout_id)
+        .outerjoin(
+            stops, and_(stops.c.farm_id == photos.c.farm_id, stops.c.key == photos.c.stop_key)
+        )
+        .outerjoin(assessments, assessments.c.id == photos.c.assessment_id)
         .outerjoin(models, models.c.id == assessments.c.model_id)
-        .order_by(visits.c.day.desc(), assessments.c.severity.desc().nulls_last(), photos.c.id)
     )
-    return [_from_row(row) for row in connection.execute(query.limit(limit).offset(offset))]
+    scale = farm.rules.scale
+    return [_from_row(row, scale) for row in connection.execute(_ordered(query))]
 
 
-def count(connection: Connection, farm_id: int, wanted: PhotoFilter) -> int:
-    return int(connection.execute(_narrowed(select(func.count()), farm_id, wanted)).scalar_one())
+def ids(
+    connection: Connection,
+    farm: Farm,
+    wanted: PhotoFilter,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[int]:
+    """In the order of `find`."""
+    query = _ordered(_narrowed(select(photos.c.id), farm, wanted))
+    return list(connection.scalars(query.limit(limit).offset(offset)))
 
 
-def waiting(connection: Connection, ids: Collection[int]) -> dict[int, str]:
+def points(connection: Connection, farm: Farm, wanted: PhotoFilter) -> list[MapPoint]:
+    """Those that have a position, with no more than a map needs."""
+    query = _narrowed(
+        select(*photos.c["id", "latitude", "longitude", "excluded"], *RESULT_COLUMNS), farm, wanted
+    )
+    scale = farm.rules.scale
+    return [
+        MapPoint(photo_id, latitude, longitude, None if excluded else read_result(scale, *result))
+        for photo_id, latitude, longitude, excluded, *result in connection.execute(
+            query.where(photos.c.latitude.is_not(None))
+        )
+    ]
+
+
+def count(connection: Connection, farm: Farm, wanted: PhotoFilter) -> int:
+    return int(connection.execute(_narrowed(select(func.count()), farm, wanted)).scalar_one())
+
+
+def fields_with(connection: Connection, farm: Farm, wanted: PhotoFilter) -> set[int | None]:
+    return set(connection.scalars(_narrowed(select(visits.c.field_id), farm, wanted).distinct()))
+
+
+def waiting(connection: Connection, photo_ids: Collection[int]) -> dict[int, str]:
     """The SHA-256, by id, of those that have no assessment yet. On any farm: for the worker."""
     query = select(photos.c.id, photos.c.sha256).where(photos.c.assessment_id.is_(None))
-    return {row.id: row.sha256 for row in connection.execute(query.where(photos.c.id.in_(ids)))}
+    return {
+        row.id: row.sha256 for row in connection.execute(query.where(photos.c.id.in_(photo_ids)))
+    }
 
 
-def _narrowed(
-    query: Select[*tuple[Any, ...]], farm_id: int, wanted: PhotoFilter
-) -> Select[*tuple[Any, ...]]:
-    query = (
-        query.select_from(photos)
-        .join(visits, visits.c.id == photos.c.visit_id)
-        .outerjoin(assessments, assessments.c.id == photos.c.assessment_id)
-        .where(visits.c.farm_id == farm_id)
+def set_deleted(connection: Connection, photo_id: int, deleted: bool) -> None:
+    connection.execute(
+        update(photos).where(photos.c.id == photo_id).values(deleted_at=now() if deleted else None)
     )
+
+
+def purge(connection: Connection, deleted_before: datetime) -> set[str]:
+    """Removes their rows for good. Returns their SHA-256s."""
+    gone = select(photos.c.id).where(photos.c.deleted_at < deleted_before)
+    made = select(assessments.c.id).where(assessments.c.photo_id.in_(gone))
+    connection.execute(delete(outlines).where(outlines.c.assessment_id.in_(made)))
+    for table in assessments, corrections:
+        connection.execute(delete(table).where(table.c.photo_id.in_(gone)))
+    return set(
+        connection.scalars(delete(photos).where(photos.c.id.in_(gone)).returning(photos.c.sha256))
+    )
+
+
+def hashes(connection: Connection) -> set[str]:
+    """Of every photo on every farm."""
+    return set(connection.scalars(select(photos.c.sha256)))
+
+
+@lru_cache(maxsize=20_000)
+def read_result(
+    scale: Scale,
+    status: str | None,
+    message: str | None,
+    severity: float | None,
+    disease: str | None,
+    findings: str | None,
+) -> Result | None:
+    """From RESULT_COLUMNS. A season has far fewer distinct results than photos, hence the cache."""
+    if status is None:
+        return None
+    labels = tuple(map(Label, (findings or "").split()))
+    return Result(
+        Status(status), message, severity, Label(disease) if disease else None, labels, scale
+    )
+
+
+def on_field(field: FieldChoice) -> ColumnElement[bool]:
+    return visits.c.field_id == (None if field == UNASSIGNED else field)
+
+
+def _ordered(query: Query) -> Query:
+    return query.order_by(visits.c.day.desc(), photos.c.severity.desc().nulls_last(), photos.c.id)
+
+
+def _narrowed(query: Query, farm: Farm, wanted: PhotoFilter) -> Query:
+    conditions: list[ColumnElement[bool]] = [visits.c.farm_id == farm.id]
     if wanted.field is not None:
-        query = query.where(
-            visits.c.field_id == (None if wanted.field == UNASSIGNED else wanted.field)
-        )
+        conditions.append(on_field(wanted.field))
     if wanted.first:
-        query = query.where(visits.c.day >= wanted.first)
+        conditions.append(visits.c.day >= wanted.first)
     if wanted.last:
-        query = query.where(visits.c.day <= wanted.last)
+        conditions.append(visits.c.day <= wanted.last)
     if wanted.finding:
-        query = query.where(assessments.c.findings.contains(wanted.finding.value, autoescape=True))
+        conditions.append(photos.c.findings.contains(wanted.finding.value, autoescape=True))
+    if wanted.grade:
+        above, up_to = farm.rules.scale.bounds(wanted.grade)
+        conditions += [photos.c.severity > above, photos.c.severity <= up_to]
+    if wanted.scout:
+        conditions.append(photos.c.scout_id == wanted.scout)
     if wanted.located is not None:
-        query = query.where(photos.c.latitude.is_not(None) == wanted.located)
+        conditions.append(photos.c.latitude.is_not(None) == wanted.located)
+    if wanted.reviewed is not None:
+        conditions.append(photos.c.reviewed == wanted.reviewed)
+    if wanted.counted:
+        conditions.append(COUNTED)
     if wanted.waiting:
-        query = query.where(photos.c.assessment_id.is_(None))
+        conditions.append(photos.c.status.is_(None))
+    if wanted.deleted is not None:
+        conditions.append(~KEPT if wanted.deleted else KEPT)
     if wanted.ids is not None:
-        query = query.where(photos.c.id.in_(wanted.ids))
-    if wanted.sha256:
-        query = query.where(photos.c.farm_id == farm_id, photos.c.sha256 == wanted.sha256)
-    return query
-
-
-def _from_row(row: Row[*tuple[Any, ...]]) -> Photo:
-    return Photo(
-        row.id,
-        row.sha256,
-        row.name,
-        row.media_type,
-        row.width,
-        row.height,
-        places.time_from_row(row),
-        places.place_from_row(row),
-        row.field,
-        row.stop_key,
-        assessment_rows.result_from_row(row) if row.status else None,
-        row.model,
+        conditions.append(photos.c.id.in_(wanted.ids))
+    return (
+        query.select_from(photos).join(visits, visits.c.id == photos.c.visit_id).where(*conditions)
     )
+
+
+def _from_row(row: Row[*tuple[Any, ...]], scale: Scale) -> Photo:
+    values = tuple(row)
+    own, names, (notes, *review), result, where = (
+        values[:6],
+        values[6:10],
+        values[10:15],
+        values[15:20],
+        values[20:],
+    )
+    taken_at, place = places.read(*where)
+    return Photo(
+        *own,
+        taken_at,
+        place,
+        *names,
+        read_notes(notes) if notes else None,
+        read_result(scale, *result),
+        *review,
+    )  # type: ignore[call-arg]

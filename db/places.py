@@ -1,18 +1,21 @@
 """Where and when a photo or a stop was made, and so which visit it belongs to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from enum import Enum
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Table, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Table, bindparam, insert, select, update
 
 from core.position import Position, PositionSource
 from db.database import Connection, now
 from db.fields import Bounds
-from db.tables import photos, stops, visits
+from db.tables import fields, photos, stops, visits
+
+VisitFinder = Callable[[int | None, date], int]
+"""From a field and a day to the id of their visit."""
 
 
 class Subject(Enum):
@@ -31,29 +34,37 @@ class Place:
 
 
 def columns(table: Table) -> list[ColumnElement[Any]]:
-    """What `place_from_row` and `time_from_row` read. The query must join `visits`."""
+    """The query must join `visits`."""
     names = "latitude longitude position_source accuracy_m field_chosen field_in_doubt"
     own = [table.c[name] for name in (*names.split(), "taken_at", "utc_offset_s")]
     return [visits.c.day, visits.c.field_id, *own]
 
 
-def place_from_row(row: Row[*tuple[Any, ...]]) -> Place:
-    position = None
-    if row.latitude is not None:
-        source = PositionSource(row.position_source)
-        position = Position(row.latitude, row.longitude, source, row.accuracy_m)
-    return Place(row.day, position, row.field_id, row.field_chosen, row.field_in_doubt)
-
-
-def time_from_row(row: Row[*tuple[Any, ...]]) -> datetime | None:
-    taken_at: datetime | None = row.taken_at
-    if taken_at is None or row.utc_offset_s is None:
-        return taken_at
-    return taken_at.replace(tzinfo=timezone(timedelta(seconds=row.utc_offset_s)))
+def read(
+    day: date,
+    field_id: int | None,
+    latitude: float | None,
+    longitude: float,
+    source: str,
+    accuracy_m: float | None,
+    chosen: bool,
+    in_doubt: bool,
+    taken_at: datetime | None,
+    utc_offset_s: int | None,
+) -> tuple[datetime | None, Place]:
+    """From the values of `columns`."""
+    position = (
+        None
+        if latitude is None
+        else Position(latitude, longitude, PositionSource(source), accuracy_m)
+    )
+    if taken_at and utc_offset_s is not None:
+        taken_at = taken_at.replace(tzinfo=timezone(timedelta(seconds=utc_offset_s)))
+    return taken_at, Place(day, position, field_id, chosen, in_doubt)
 
 
 def new_values(
-    connection: Connection,
+    visit: VisitFinder,
     farm_id: int,
     scout_id: int | None,
     place: Place,
@@ -62,7 +73,7 @@ def new_values(
     """The shared columns of a new photo or stop."""
     offset = taken_at.utcoffset() if taken_at else None
     return {
-        **_values(place, _visit(connection, farm_id, place.field_id, place.day)),
+        **_values(place, visit(place.field_id, place.day)),
         "farm_id": farm_id,
         "scout_id": scout_id,
         "taken_at": taken_at and taken_at.replace(tzinfo=None),
@@ -74,22 +85,24 @@ def new_values(
 def movable(
     connection: Connection, subject: Subject, farm_id: int, within: Bounds
 ) -> dict[int, Place]:
-    """By id: those inside `within` whose field follows from their position."""
+    """By id: those inside `within` whose position decides their field. Archives stay put."""
     table, (west, south, east, north) = subject.value, within
     query = (
         select(table.c.id, *columns(table))
         .join_from(table, visits)
+        .outerjoin(fields, fields.c.id == visits.c.field_id)
+        .where(fields.c.archived.is_not(True))
         .where(table.c.farm_id == farm_id, ~table.c.field_chosen)
         .where(table.c.longitude.between(west, east), table.c.latitude.between(south, north))
     )
-    return {row.id: place_from_row(row) for row in connection.execute(query)}
+    return {key: read(*values)[1] for key, *values in connection.execute(query)}
 
 
 def move(
     connection: Connection, subject: Subject, farm_id: int, places: Sequence[tuple[int, Place]]
 ) -> None:
     table = subject.value
-    visit = cache(lambda field_id, day: _visit(connection, farm_id, field_id, day))
+    visit = visit_finder(connection, farm_id)
     rows = [
         {"moved": key, **_values(place, visit(place.field_id, place.day))} for key, place in places
     ]
@@ -110,9 +123,13 @@ def _values(place: Place, visit_id: int) -> dict[str, Any]:
     }
 
 
-def _visit(connection: Connection, farm_id: int, field_id: int | None, day: date) -> int:
-    key = {"farm_id": farm_id, "field_id": field_id, "day": day}
-    found: int | None = connection.scalar(select(visits.c.id).filter_by(**key))
-    return (
-        found or connection.execute(insert(visits).values(key).returning(visits.c.id)).scalar_one()
-    )
+def visit_finder(connection: Connection, farm_id: int) -> VisitFinder:
+    """For one write transaction. It makes the visits that do not exist yet."""
+
+    @cache
+    def visit(field_id: int | None, day: date) -> int:
+        key = {"farm_id": farm_id, "field_id": field_id, "day": day}
+        found: int | None = connection.scalar(select(visits.c.id).filter_by(**key))
+        return found or connection.execute(insert(visits).returning(visits.c.id), key).scalar_one()
+
+    return visit

@@ -1,16 +1,19 @@
 """Stops: what scouts noted, with or without a photo."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any
+from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Row, delete, insert, select
+from sqlalchemy import ColumnElement, Text, bindparam, cast, delete, insert, select
 
 from core.stop import Notes
 from db import places
 from db.database import Connection
 from db.places import Place
 from db.tables import accounts, stops, visits
+
+NOTES = cast(stops.c.notes, Text)
 
 
 @dataclass(frozen=True)
@@ -24,16 +27,41 @@ class Stop:
     """Their name."""
 
 
-def put(connection: Connection, farm_id: int, stop: Stop) -> None:
-    """Replaces any stop with the same key."""
-    connection.execute(delete(stops).where(stops.c.farm_id == farm_id, stops.c.key == stop.key))
-    values = places.new_values(connection, farm_id, stop.scout_id, stop.place, stop.taken_at)
-    notes = stop.notes.model_dump(mode="json", exclude_defaults=True)
-    connection.execute(insert(stops).values(key=stop.key, notes=notes, **values))
+def put(connection: Connection, farm_id: int, made: Sequence[Stop]) -> None:
+    """Replaces any stops with the same keys."""
+    if not made:
+        return
+    visit = places.visit_finder(connection, farm_id)
+    rows = [
+        {
+            "key": stop.key,
+            "notes": stop.notes.model_dump(mode="json", exclude_defaults=True),
+            "is_sample": stop.notes.is_sample,
+            **places.new_values(visit, farm_id, stop.scout_id, stop.place, stop.taken_at),
+        }
+        for stop in made
+    ]
+    same_key = delete(stops).where(stops.c.farm_id == farm_id, stops.c.key == bindparam("replaced"))
+    connection.execute(same_key, [{"replaced": stop.key} for stop in made])
+    connection.execute(insert(stops), rows)
+
+
+def remove(connection: Connection, farm_id: int, key: str) -> None:
+    connection.execute(delete(stops).where(stops.c.farm_id == farm_id, stops.c.key == key))
+
+
+def keys(connection: Connection, farm_id: int) -> set[str]:
+    return set(connection.scalars(select(stops.c.key).where(stops.c.farm_id == farm_id)))
+
+
+@lru_cache(maxsize=20_000)
+def read_notes(text: str) -> Notes:
+    """From NOTES. Most stops repeat others' notes, hence the cache."""
+    return Notes.model_validate_json(text)
 
 
 def get(connection: Connection, farm_id: int, key: str) -> Stop | None:
-    return next(iter(find(connection, stops.c.farm_id == farm_id, stops.c.key == key)), None)
+    return next(iter(_find(connection, stops.c.farm_id == farm_id, stops.c.key == key)), None)
 
 
 def between(
@@ -41,20 +69,18 @@ def between(
 ) -> list[Stop]:
     """A field's stops; with no field, the unassigned ones."""
     on_field = visits.c.farm_id == farm_id, visits.c.field_id == field_id
-    return find(connection, *on_field, visits.c.day.between(first, last))
+    return _find(connection, *on_field, visits.c.day.between(first, last))
 
 
-def find(connection: Connection, *conditions: ColumnElement[bool]) -> list[Stop]:
+def _find(connection: Connection, *conditions: ColumnElement[bool]) -> list[Stop]:
     query = (
-        select(*stops.c["key", "notes", "scout_id"], accounts.c.name, *places.columns(stops))
+        select(stops.c.key, NOTES, stops.c.scout_id, accounts.c.name, *places.columns(stops))
         .join_from(stops, visits)
         .outerjoin(accounts, accounts.c.id == stops.c.scout_id)
         .where(*conditions)
-        .order_by(stops.c.taken_at.desc(), stops.c.key)
+        .order_by(visits.c.day.desc(), stops.c.taken_at.desc(), stops.c.key)
     )
-    return [_from_row(row) for row in connection.execute(query)]
-
-
-def _from_row(row: Row[*tuple[Any, ...]]) -> Stop:
-    time, place = places.time_from_row(row), places.place_from_row(row)
-    return Stop(row.key, time, place, Notes.model_validate(row.notes), row.scout_id, row.name)
+    return [
+        Stop(key, *places.read(*where), read_notes(notes), scout_id, scout)
+        for key, notes, scout_id, scout, *where in connection.execute(query)
+    ]

@@ -1,6 +1,6 @@
 """The schema. A change here needs a migration, and a test fails until it has one.
 
-Times are naive UTC, except `taken_at`, which is the clock reading where the photo was taken.
+Times are naive UTC, except `taken_at` and `assigned_at`, which are local clock readings.
 """
 
 from typing import Any
@@ -13,7 +13,6 @@ from sqlalchemy import (
     DateTime,
     Double,
     ForeignKey,
-    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -38,6 +37,20 @@ def _id() -> Column[int]:
 
 def _link(name: str, table: str, *, nullable: bool = False, index: bool = False) -> Column[int]:
     return Column(name, Integer, ForeignKey(f"{table}.id"), nullable=nullable, index=index)
+
+
+def _flag(name: str) -> Column[bool]:
+    return Column(name, Boolean, nullable=False, default=False)
+
+
+def _result(*, nullable: bool) -> list[Column[Any]]:
+    return [
+        Column("status", Text, nullable=nullable),
+        Column("message", Text),
+        Column("severity", Double),
+        Column("disease", Text),
+        Column("findings", Text, nullable=nullable),  # labels, separated by spaces
+    ]
 
 
 def _place_and_time() -> list[Column[Any]]:
@@ -66,6 +79,8 @@ farms = Table(
     # The first position that the farm saw. It gives the time zone and the hemisphere.
     Column("latitude", Double),
     Column("longitude", Double),
+    Column("rules", JSON, nullable=False),  # only those that differ from the defaults
+    Column("area_unit", Text, nullable=False),
 )
 
 fields = Table(
@@ -74,13 +89,14 @@ fields = Table(
     _id(),
     _link("farm_id", "farms"),
     Column("name", Text, nullable=False),
+    _flag("archived"),
     # The rest is null for a field with no boundary.
     Column("area_ha", Double),
     Column("west", Double),
     Column("south", Double),
     Column("east", Double),
     Column("north", Double),
-    Column("fingerprint", Text),
+    Column("fingerprint", Text),  # as imported, so that correcting it does not let a twin in
     Column("boundary", LargeBinary),  # WKB
     UniqueConstraint("farm_id", "fingerprint"),
 )
@@ -102,6 +118,7 @@ stops = Table(
     Column("key", Text, nullable=False),  # made by the sender, so sending twice is safe
     *_place_and_time(),
     Column("notes", JSON, nullable=False),
+    _flag("is_sample"),
     UniqueConstraint("farm_id", "key"),
 )
 
@@ -118,8 +135,12 @@ photos = Table(
     Column("stop_key", Text),  # no foreign key: a photo may arrive before its stop
     # The assessment in use; null while the photo waits. No foreign key, which would be circular.
     Column("assessment_id", Integer),
+    # The result in use, which `db.corrections.refresh` derives. Ranking reads only this.
+    *_result(nullable=True),
+    *map(_flag, ("reviewed", "corrected", "excluded")),
+    Column("deleted_at", DateTime),
     UniqueConstraint("farm_id", "sha256"),
-    Index(None, "farm_id", "stop_key"),
+    sqlite_autoincrement=True,  # browsers keep pictures by id, so an id is never used twice
 )
 
 models = Table(
@@ -137,22 +158,63 @@ assessments = Table(
     _id(),
     _link("photo_id", "photos"),
     _link("model_id", "models"),
-    Column("status", Text, nullable=False),
-    Column("message", Text),
-    Column("severity", Double),
-    Column("disease", Text),
-    Column("findings", Text, nullable=False),  # labels, separated by spaces
+    *_result(nullable=False),
     Column("made_at", DateTime, nullable=False),
     UniqueConstraint("photo_id", "model_id"),
 )
 
-# Apart from its assessment, so that ranking a season reads only narrow rows.
+# Apart from its assessment, so that listing photos reads only narrow rows.
 outlines = Table(
     "outlines",
     metadata,
     Column("assessment_id", Integer, ForeignKey("assessments.id"), primary_key=True),
     Column("detections", JSON, nullable=False),
     Column("masks", LargeBinary, nullable=False),  # a grey PNG: 1 is leaf, 2 lesion, 3 both
+)
+
+corrections = Table(
+    "corrections",
+    metadata,
+    _id(),
+    _link("photo_id", "photos", index=True),
+    _link("account_id", "accounts", nullable=True),
+    Column("action", Text, nullable=False),
+    Column("detail", JSON, nullable=False),
+    Column("made_at", DateTime, nullable=False),
+    Column("undone_at", DateTime),
+)
+
+crops = Table(
+    "crops",
+    metadata,
+    Column("field_id", Integer, ForeignKey("fields.id"), primary_key=True),
+    Column("season", Integer, primary_key=True),  # the year in which it starts
+    Column("hybrid", Text),
+    Column("susceptibility", Text),
+    Column("planted", Date),
+)
+
+treatments = Table(
+    "treatments",
+    metadata,
+    _id(),
+    _link("field_id", "fields"),
+    Column("day", Date, nullable=False),
+    Column("note", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+rechecks = Table(
+    "rechecks",
+    metadata,
+    _id(),
+    _link("field_id", "fields"),
+    _link("scout_id", "accounts"),
+    Column("due", Date, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("assigned_on", Date, nullable=False),
+    Column("assigned_at", DateTime, nullable=False),
+    sqlite_autoincrement=True,
 )
 
 accounts = Table(

@@ -6,21 +6,19 @@ from datetime import date
 
 from sqlalchemy import Integer, bindparam, exists, func, or_, select
 
-from core.assessment import Status
-from core.priority.evidence import Evidence, Visit
-from core.stop import Notes
-from db.assessments import RESULT_COLUMNS, result_from_row
+from core.priority.evidence import Evidence, Sample, Visit
+from core.severity import Scale
 from db.database import Connection
+from db.photos import COUNTED, KEPT, RESULT_COLUMNS, FieldChoice, on_field, read_result
+from db.stops import NOTES, read_notes
 from db.tables import assessments, models, photos, stops, visits
 
-_IN_USE = assessments.c.id == photos.c.assessment_id
-_ASSESSED = assessments.c.status == Status.ASSESSED
-_HAS_PHOTO = exists().where(photos.c.visit_id == visits.c.id)
+_HAS_PHOTO = exists().where(photos.c.visit_id == visits.c.id, KEPT)
 _HAS_STOP = exists().where(stops.c.visit_id == visits.c.id)
 
 
 def by_field(
-    connection: Connection, farm_id: int, first: date, last: date
+    connection: Connection, farm_id: int, first: date, last: date, only: FieldChoice = None
 ) -> dict[int | None, list[Visit]]:
     """Unassigned photos and stops are under the key None."""
     stop_count = select(func.count()).where(stops.c.visit_id == visits.c.id).scalar_subquery()
@@ -28,15 +26,16 @@ def by_field(
         select(
             *visits.c["field_id", "id", "day"],
             func.count(photos.c.id),
-            func.count(photos.c.id).filter(_ASSESSED),
-            func.count(photos.c.id).filter(photos.c.assessment_id.is_(None)),
+            func.count(photos.c.id).filter(COUNTED),
+            func.count(photos.c.id).filter(photos.c.status.is_(None)),
             stop_count,
         )
-        .outerjoin_from(visits, photos)
-        .outerjoin(assessments, _IN_USE)
+        .outerjoin_from(visits, photos, (photos.c.visit_id == visits.c.id) & KEPT)
         .where(visits.c.farm_id == farm_id, visits.c.day.between(first, last))
         .group_by(visits.c.field_id, visits.c.day, visits.c.id)
     )
+    if only is not None:
+        query = query.where(on_field(only))
     found = defaultdict(list)
     for field_id, *counts in connection.execute(query):
         # A visit is left empty when its photos move to another field.
@@ -45,26 +44,25 @@ def by_field(
     return dict(found)
 
 
-def evidence(connection: Connection, visit_ids: Sequence[int]) -> dict[int, Evidence]:
+def evidence(connection: Connection, scale: Scale, visit_ids: Sequence[int]) -> dict[int, Evidence]:
     """By visit id."""
     # Written into the statement, since a large farm has more visits than SQL allows parameters.
     wanted = bindparam("visits", list(visit_ids), Integer, expanding=True, literal_execute=True)
-    found = {visit_id: Evidence([], {}) for visit_id in visit_ids}
-    query = select(*photos.c["visit_id", "stop_key"], *RESULT_COLUMNS).join_from(
-        photos, assessments, _IN_USE
-    )
-    for row in connection.execute(query.where(_ASSESSED, photos.c.visit_id.in_(wanted))):
-        found[row.visit_id].photos.append((result_from_row(row), row.stop_key))
-    for row in connection.execute(
-        select(*stops.c["visit_id", "key", "notes"]).where(stops.c.visit_id.in_(wanted))
-    ):
-        found[row.visit_id].stops[row.key] = Notes.model_validate(row.notes)
+    found = {visit_id: Evidence() for visit_id in visit_ids}
+    query = select(*photos.c["visit_id", "id", "stop_key", "reviewed"], *RESULT_COLUMNS)
+    rows = connection.execute(query.where(COUNTED, photos.c.visit_id.in_(wanted)))
+    for visit_id, photo_id, stop_key, reviewed, *values in rows.all():
+        if result := read_result(scale, *values):
+            found[visit_id].photos.append(Sample(photo_id, result, stop_key, reviewed))
+    noted = select(stops.c.visit_id, stops.c.key, NOTES).where(stops.c.visit_id.in_(wanted))
+    for visit_id, key, notes in connection.execute(noted).all():
+        found[visit_id].stops[key] = read_notes(notes)
     return found
 
 
 def days(connection: Connection, farm_id: int) -> dict[date, bool]:
     """Each day with data, and whether any of it is scouting: in a field, or really maize."""
-    maize = exists().where(photos.c.visit_id == visits.c.id, _IN_USE, _ASSESSED)
+    maize = exists().where(photos.c.visit_id == visits.c.id, COUNTED)
     query = select(visits.c.day, or_(visits.c.field_id.is_not(None), _HAS_STOP, maize))
     rows = connection.execute(
         query.where(visits.c.farm_id == farm_id, _HAS_PHOTO | _HAS_STOP).distinct()
@@ -79,7 +77,7 @@ def models_by_field(
     query = (
         select(visits.c.field_id, models.c.name)
         .join_from(visits, photos)
-        .join(assessments, _IN_USE)
+        .join(assessments, assessments.c.id == photos.c.assessment_id)
         .join(models)
         .where(visits.c.farm_id == farm_id, visits.c.day.between(first, last))
     )

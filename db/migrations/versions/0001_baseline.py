@@ -23,6 +23,8 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("latitude", sa.Double(), nullable=True),
         sa.Column("longitude", sa.Double(), nullable=True),
+        sa.Column("rules", sa.JSON(), nullable=False),
+        sa.Column("area_unit", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_farms")),
     )
     op.create_table(
@@ -56,6 +58,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("farm_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("archived", sa.Boolean(), nullable=False),
         sa.Column("area_ha", sa.Double(), nullable=True),
         sa.Column("west", sa.Double(), nullable=True),
         sa.Column("south", sa.Double(), nullable=True),
@@ -95,6 +98,40 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("account_id", "farm_id", name=op.f("pk_memberships")),
     )
     op.create_table(
+        "crops",
+        sa.Column("field_id", sa.Integer(), nullable=False),
+        sa.Column("season", sa.Integer(), nullable=False),
+        sa.Column("hybrid", sa.Text(), nullable=True),
+        sa.Column("susceptibility", sa.Text(), nullable=True),
+        sa.Column("planted", sa.Date(), nullable=True),
+        sa.ForeignKeyConstraint(["field_id"], ["fields.id"], name=op.f("fk_crops_field_id")),
+        sa.PrimaryKeyConstraint("field_id", "season", name=op.f("pk_crops")),
+    )
+    op.create_table(
+        "rechecks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("field_id", sa.Integer(), nullable=False),
+        sa.Column("scout_id", sa.Integer(), nullable=False),
+        sa.Column("due", sa.Date(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("assigned_on", sa.Date(), nullable=False),
+        sa.Column("assigned_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["field_id"], ["fields.id"], name=op.f("fk_rechecks_field_id")),
+        sa.ForeignKeyConstraint(["scout_id"], ["accounts.id"], name=op.f("fk_rechecks_scout_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_rechecks")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "treatments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("field_id", sa.Integer(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["field_id"], ["fields.id"], name=op.f("fk_treatments_field_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_treatments")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "visits",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("farm_id", sa.Integer(), nullable=False),
@@ -129,14 +166,21 @@ def upgrade() -> None:
         sa.Column("received_at", sa.DateTime(), nullable=False),
         sa.Column("stop_key", sa.Text(), nullable=True),
         sa.Column("assessment_id", sa.Integer(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=True),
+        sa.Column("message", sa.Text(), nullable=True),
+        sa.Column("severity", sa.Double(), nullable=True),
+        sa.Column("disease", sa.Text(), nullable=True),
+        sa.Column("findings", sa.Text(), nullable=True),
+        sa.Column("reviewed", sa.Boolean(), nullable=False),
+        sa.Column("corrected", sa.Boolean(), nullable=False),
+        sa.Column("excluded", sa.Boolean(), nullable=False),
+        sa.Column("deleted_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(["farm_id"], ["farms.id"], name=op.f("fk_photos_farm_id")),
         sa.ForeignKeyConstraint(["scout_id"], ["accounts.id"], name=op.f("fk_photos_scout_id")),
         sa.ForeignKeyConstraint(["visit_id"], ["visits.id"], name=op.f("fk_photos_visit_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_photos")),
         sa.UniqueConstraint("farm_id", "sha256", name=op.f("uq_photos_farm_id_sha256")),
-    )
-    op.create_index(
-        op.f("ix_photos_farm_id_stop_key"), "photos", ["farm_id", "stop_key"], unique=False
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_photos_visit_id"), "photos", ["visit_id"], unique=False)
     op.create_table(
@@ -156,6 +200,7 @@ def upgrade() -> None:
         sa.Column("utc_offset_s", sa.Integer(), nullable=True),
         sa.Column("received_at", sa.DateTime(), nullable=False),
         sa.Column("notes", sa.JSON(), nullable=False),
+        sa.Column("is_sample", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["farm_id"], ["farms.id"], name=op.f("fk_stops_farm_id")),
         sa.ForeignKeyConstraint(["scout_id"], ["accounts.id"], name=op.f("fk_stops_scout_id")),
         sa.ForeignKeyConstraint(["visit_id"], ["visits.id"], name=op.f("fk_stops_visit_id")),
@@ -179,6 +224,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_assessments")),
         sa.UniqueConstraint("photo_id", "model_id", name=op.f("uq_assessments_photo_id_model_id")),
     )
+    op.create_table(
+        "corrections",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=True),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("detail", sa.JSON(), nullable=False),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.Column("undone_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_corrections_account_id")
+        ),
+        sa.ForeignKeyConstraint(["photo_id"], ["photos.id"], name=op.f("fk_corrections_photo_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_corrections")),
+    )
+    op.create_index(op.f("ix_corrections_photo_id"), "corrections", ["photo_id"], unique=False)
     op.create_table(
         "outlines",
         sa.Column("assessment_id", sa.Integer(), nullable=False),

@@ -1,0 +1,94 @@
+"""People's corrections, and the result in use that they and the assessment add up to."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import insert, select, update
+
+from core.assessment import Result
+from db.database import Connection, now
+from db.tables import accounts, assessments, corrections, photos
+
+
+class Action(StrEnum):
+    CONFIRM = "confirm"
+    CHANGE = "change"
+    EXCLUDE = "exclude"
+    MOVE = "move"
+
+
+@dataclass(frozen=True)
+class Correction:
+    id: int
+    action: Action
+    detail: dict[str, Any]
+    """The result's columns for a confirmation or a change; the earlier field for a move."""
+    who: str | None
+    made_at: datetime
+    undone_at: datetime | None
+
+
+def result_values(result: Result) -> dict[str, Any]:
+    return {
+        "status": result.status,
+        "message": result.message,
+        "severity": result.severity,
+        "disease": result.disease,
+        "findings": " ".join(result.findings),
+    }
+
+
+def add(
+    connection: Connection,
+    photo_id: int,
+    account_id: int | None,
+    action: Action,
+    detail: dict[str, Any],
+) -> None:
+    values = {"photo_id": photo_id, "account_id": account_id, "action": action, "detail": detail}
+    connection.execute(insert(corrections), {**values, "made_at": now()})
+    if action is not Action.MOVE:
+        refresh(connection, photo_id)
+
+
+def undo(connection: Connection, photo_id: int, correction_id: int) -> None:
+    connection.execute(
+        update(corrections).where(corrections.c.id == correction_id).values(undone_at=now())
+    )
+    refresh(connection, photo_id)
+
+
+def history(connection: Connection, photo_id: int) -> list[Correction]:
+    """Earliest first, with those that were undone."""
+    columns = (
+        *corrections.c["id", "action", "detail"],
+        accounts.c.name,
+        *corrections.c["made_at", "undone_at"],
+    )
+    query = (
+        select(*columns)
+        .outerjoin_from(corrections, accounts)
+        .where(corrections.c.photo_id == photo_id)
+    )
+    rows = connection.execute(query.order_by(corrections.c.id))
+    return [
+        Correction(r.id, Action(r.action), r.detail, r.name, r.made_at, r.undone_at) for r in rows
+    ]
+
+
+def refresh(connection: Connection, photo_id: int) -> None:
+    """Works out the photo's result in use: its assessment, overlaid with each correction."""
+    query = select(*assessments.c["status", "message", "severity", "disease", "findings"])
+    query = query.join(photos, photos.c.assessment_id == assessments.c.id).where(
+        photos.c.id == photo_id
+    )
+    row = connection.execute(query).mappings().first()
+    values = {**(row or {}), "reviewed": False, "corrected": False, "excluded": False}
+    for correction in history(connection, photo_id):
+        if not correction.undone_at and correction.action is not Action.MOVE:
+            values |= correction.detail
+            values |= {"reviewed": True, "excluded": correction.action is Action.EXCLUDE}
+            values["corrected"] |= correction.action is Action.CHANGE
+    connection.execute(update(photos).where(photos.c.id == photo_id), values)

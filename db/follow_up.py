@@ -1,0 +1,108 @@
+"""Rechecks and treatments."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from sqlalchemy import ColumnElement, Table, and_, delete, exists, func, insert, or_, select
+
+from db.database import Connection
+from db.photos import COUNTED
+from db.tables import accounts, fields, photos, rechecks, stops, treatments, visits
+
+
+@dataclass(frozen=True)
+class Recheck:
+    id: int
+    field_id: int
+    field: str
+    scout_id: int
+    scout: str
+    due: date
+    note: str
+    assigned_at: datetime
+    """By the farm's clock."""
+    closed_on: date | None
+    """The day of the first visit after it was assigned."""
+
+
+@dataclass(frozen=True)
+class Treatment:
+    id: int
+    field_id: int
+    day: date
+    note: str
+
+
+def add_recheck(
+    connection: Connection, field_id: int, scout_id: int, due: date, note: str, at: datetime
+) -> int:
+    values = {"field_id": field_id, "scout_id": scout_id, "due": due, "note": note}
+    statement = insert(rechecks).values(**values, assigned_at=at, assigned_on=at.date())
+    return int(connection.execute(statement.returning(rechecks.c.id)).scalar_one())
+
+
+def rechecks_of(connection: Connection, farm_id: int) -> list[Recheck]:
+    """The soonest due first. Closing is derived, so the order of uploads does not matter."""
+
+    def made_since(table: Table) -> ColumnElement[bool]:
+        # The morning's photos, sent in the evening, do not answer a recheck ordered at noon.
+        later = or_(
+            visits.c.day > rechecks.c.assigned_on, table.c.taken_at > rechecks.c.assigned_at
+        )
+        return and_(table.c.visit_id == visits.c.id, later)
+
+    seen = [
+        exists().where(made_since(photos), COUNTED).correlate(visits, rechecks),
+        exists().where(made_since(stops), stops.c.is_sample).correlate(visits, rechecks),
+    ]
+    closed_on = select(func.min(visits.c.day)).where(
+        visits.c.farm_id == farm_id,
+        visits.c.field_id == rechecks.c.field_id,
+        visits.c.day >= rechecks.c.assigned_on,
+        or_(*seen),
+    )
+    query = (
+        select(
+            *rechecks.c["id", "field_id"],
+            fields.c.name,
+            rechecks.c.scout_id,
+            accounts.c.name,
+            *rechecks.c["due", "note", "assigned_at"],
+            closed_on.scalar_subquery(),
+        )
+        .join_from(rechecks, fields)
+        .join(accounts, accounts.c.id == rechecks.c.scout_id)
+        .where(fields.c.farm_id == farm_id, ~fields.c.archived)
+    )
+    return [
+        Recheck(*list(row))
+        for row in connection.execute(query.order_by(rechecks.c.due, rechecks.c.id))
+    ]
+
+
+def add_treatment(connection: Connection, field_id: int, day: date, note: str) -> int:
+    statement = insert(treatments).values(field_id=field_id, day=day, note=note)
+    return int(connection.execute(statement.returning(treatments.c.id)).scalar_one())
+
+
+def treatments_of(connection: Connection, farm_id: int, first: date, last: date) -> list[Treatment]:
+    """Earliest first."""
+    query = (
+        select(treatments)
+        .join(fields)
+        .where(fields.c.farm_id == farm_id, treatments.c.day.between(first, last))
+    )
+    return [Treatment(*row) for row in connection.execute(query.order_by(treatments.c.day))]
+
+
+def remove_recheck(connection: Connection, farm_id: int, recheck_id: int) -> bool:
+    return _remove(connection, rechecks, farm_id, recheck_id)
+
+
+def remove_treatment(connection: Connection, farm_id: int, treatment_id: int) -> bool:
+    return _remove(connection, treatments, farm_id, treatment_id)
+
+
+def _remove(connection: Connection, table: Table, farm_id: int, row_id: int) -> bool:
+    on_farm = table.c.field_id.in_(select(fields.c.id).where(fields.c.farm_id == farm_id))
+    return connection.execute(delete(table).where(table.c.id == row_id, on_farm)).rowcount > 0
