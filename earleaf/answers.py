@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from core.assessment import Detection, Result, Status
 from core.labels import Label
 from core.position import Position
-from core.priority.photo import Priority, photo_priority
+from core.priority.photo import Priority
 from core.severity import Grade
 
 
@@ -41,6 +41,7 @@ def answer(
     position: Position | None,
     taken_at: datetime | None,
     result: Result | None,
+    priority: Priority | None,
     detections: Sequence[Detection],
 ) -> Answer:
     width, height = size or (None, None)
@@ -53,15 +54,12 @@ def answer(
         latitude=position.latitude if position else None,
         longitude=position.longitude if position else None,
         taken_at=taken_at.isoformat() if taken_at else None,
+        priority=priority,
         detections=detections,
     )
     if result:
         found.message, found.severity, found.grade = result.message, result.severity, result.grade
-        found.disease, found.findings, found.priority = (
-            result.disease,
-            result.findings,
-            photo_priority(result),
-        )
+        found.disease, found.findings = result.disease, result.findings
     return found
 
 

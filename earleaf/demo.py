@@ -11,15 +11,18 @@ from PIL import Image
 from shapely import MultiPolygon, box
 
 from core.boundaries.boundary import Boundary
+from core.crop import Crop, Susceptibility
 from core.labels import Label
 from core.photos.sources import PhotoFile
 from core.position import Position, PositionSource
 from core.roles import Role
 from core.simulation import draw_leaf
-from db import assessments, fields
-from earleaf import accounts, ingest
+from core.stop import LeafPosition, Notes, Stage
+from db import assessments
+from earleaf import accounts, fields, follow_up, ingest, stops
 from earleaf.access import Access
-from earleaf.fields import import_fields
+from earleaf.boundaries import add_boundaries, import_fields
+from earleaf.seasons import season_of
 from earleaf.store import Store
 from earleaf.throttle import Throttle
 
@@ -39,46 +42,68 @@ class _Plot:
     disease: Label
     worst: float
     photos: int
-    days_ago: tuple[int, ...]
+    visits: int
+    leaf: LeafPosition = LeafPosition.LOWER
 
 
 _PLOTS = (
-    _Plot("Creek bottom", 0, 0, Label.GRAY_LEAF_SPOT, 56, 9, (7, 0)),
-    _Plot("Long acre", 1, 0, Label.LEAF_BLIGHT, 26, 7, (0,)),
-    _Plot("Home quarter", 2, 0, Label.RUST, 7, 6, (0,)),
-    _Plot("Windmill", 0, 1, Label.RUST, 0, 5, (0,)),
-    _Plot("Rail side", 1, 1, Label.RUST, 0, 2, (0,)),
-    _Plot("Far corner", 2, 1, Label.RUST, 0, 0, ()),
-    _Plot(None, 3, 0, Label.LEAF_BLIGHT, 6, 1, (0,)),
+    _Plot("Creek bottom", 0, 0, Label.GRAY_LEAF_SPOT, 56, 8, 3, LeafPosition.NEAR_EAR),
+    _Plot("Long acre", 1, 0, Label.LEAF_BLIGHT, 26, 5, 2),
+    _Plot("Home quarter", 2, 0, Label.RUST, 7, 5, 1),
+    _Plot("Windmill", 0, 1, Label.RUST, 0, 5, 1),
+    _Plot("Rail side", 1, 1, Label.RUST, 0, 2, 1),
+    _Plot("Far corner", 2, 1, Label.RUST, 0, 0, 0),
+    _Plot(None, 3, 0, Label.LEAF_BLIGHT, 4, 1, 1),
 )
+_STAGES: tuple[Stage, ...] = ("VT", "V16", "V13")
 
 
 def draw_farm(access: Access) -> None:
     """Run it before a worker starts, so that the real model never sees the drawings."""
     rng = np.random.default_rng(0)
+    add_boundaries(access, [_boundary(plot.name, plot) for plot in _PLOTS if plot.name])
     with access.write(Role.OWNER) as connection:
-        fields.add_new(connection, access.farm.id, [_boundary(p.name, p) for p in _PLOTS if p.name])
         model_id = assessments.register_model(connection, SIMULATED, SIMULATED, {})
     yesterday = datetime.combine(datetime.now(UTC).date() - timedelta(days=1), time(9), _ZONE)
-    stops = [(plot, ago, n) for plot in _PLOTS for ago in plot.days_ago for n in range(plot.photos)]
-    for number, (plot, days_ago, stop) in enumerate(stops, start=1):
+    walk = [
+        (plot, weeks, n)
+        for plot in _PLOTS
+        for weeks in range(plot.visits)
+        for n in range(plot.photos)
+    ]
+    for number, (plot, weeks_ago, step) in enumerate(walk, start=1):
         # A zigzag walk, with the disease worst where it starts and growing by the week.
-        along = (stop + 0.5) / plot.photos
-        leaf = draw_leaf(plot.disease, plot.worst * (1 - 0.85 * along) / (1 + days_ago / 4), rng)
+        along = (step + 0.5) / plot.photos
+        severity = plot.worst * (1 - along) ** 2 / (1 + weeks_ago) ** 1.5
         x = plot.column + 0.05 + 0.85 * along
-        y = plot.row + (0.25, 0.7)[stop % 2] + rng.uniform(-0.12, 0.12)
-        file = io.BytesIO()
+        y = plot.row + (0.25, 0.7)[step % 2] + rng.uniform(-0.12, 0.12)
+        position = Position(_SOUTH + y * _HEIGHT, _WEST + x * _WIDTH, PositionSource.BROWSER, 4)
+        taken_at, key = (
+            yesterday + timedelta(weeks=-weeks_ago, minutes=4 * number),
+            f"example-{number}",
+        )
+        notes = Notes(
+            stage=_STAGES[weeks_ago],
+            leaf_position=plot.leaf if severity else None,
+            plants_examined=10,
+            plants_affected=min(10, round(severity / 3)),
+        )
+        stops.record(access, key, notes, taken_at, position, None)
+
+        leaf, file = draw_leaf(plot.disease, severity, rng), io.BytesIO()
         Image.fromarray(leaf.pixels).save(file, "JPEG", quality=90)
-        details = ingest.Details(
-            position=Position(_SOUTH + y * _HEIGHT, _WEST + x * _WIDTH, PositionSource.PIN),
-            taken_at=yesterday + timedelta(days=-days_ago, minutes=4 * number),
-        )
-        (receipt,) = ingest.receive(
-            access, [PhotoFile(f"drawn-{number:02}.jpg", file.getvalue())], details
-        )
+        photo = PhotoFile(f"drawn-{number:02}.jpg", file.getvalue())
+        (receipt,) = ingest.receive(access, [photo], ingest.Details(None, position, taken_at, key))
         assert receipt.photo_id
         with access.write(Role.OWNER) as connection:
             assessments.record(connection, receipt.photo_id, model_id, leaf.assessment)
+
+    worst, second = 1, 2  # the ids of the first two plots
+    planted = yesterday.date() - timedelta(days=68)
+    fields.set_crop(
+        access, worst, season_of(access), Crop("Example 110", Susceptibility.SUSCEPTIBLE, planted)
+    )
+    follow_up.record_treatment(access, second, yesterday.date() - timedelta(days=4), "An example")
 
 
 def import_boundaries(access: Access, folder: Path) -> None:

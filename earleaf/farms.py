@@ -1,7 +1,13 @@
-"""Adding and renaming farms."""
+"""Adding a farm, and setting its name, units and rules."""
 
-from core.errors import InputError
+from collections.abc import Mapping
+
+from pydantic import ValidationError
+
+from core.errors import InputError, first_fault
+from core.priority.rules import Rules
 from core.roles import Role
+from core.units import AreaUnit
 from core.wording import clean_name
 from db import accounts, farms
 from db.farms import Farm
@@ -17,9 +23,20 @@ def add(access: Access, name: str) -> Farm:
         return farm
 
 
-def rename(access: Access, name: str) -> None:
+def describe(access: Access, name: str, area_unit: AreaUnit) -> None:
     with access.write(Role.OWNER) as connection:
-        farms.rename(connection, access.farm.id, _checked(name))
+        farms.describe(connection, access.farm.id, _checked(name), area_unit)
+
+
+def set_rules(access: Access, values: Mapping[str, object]) -> Rules:
+    """A rule that is left out goes back to its default."""
+    with access.write(Role.OWNER) as connection:
+        try:
+            rules = Rules.model_validate(values)
+        except ValidationError as error:
+            raise InputError(first_fault(error)) from None
+        farms.set_rules(connection, access.farm.id, rules)
+        return rules
 
 
 def _checked(name: str) -> str:

@@ -1,91 +1,88 @@
-"""Importing, adding and finding fields."""
+"""A farm's fields: adding, describing and finding them."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
+from collections import Counter, defaultdict
 from difflib import get_close_matches
 
-import shapely
 from shapely import MultiPolygon
 
-from core.boundaries.reading import read_boundaries
+from core.crop import Crop
 from core.errors import InputError
-from core.position import Position
 from core.roles import Role
 from core.season import Season
-from core.wording import clean_name, counted
-from db import farms, fields, visits
+from core.wording import clean_name
+from db import crops, fields, visits
 from db.fields import Field
 from earleaf.access import Access
-from earleaf.placing import resettle
-
-
-@dataclass(frozen=True)
-class Imported:
-    added: int
-    area_ha: float
-    already_there: int
-    photos_placed: int
-    skipped: list[str]
-
-    @property
-    def summary(self) -> str:
-        parts = [f"Added {counted(self.added, 'field')} ({self.area_ha:,.2f} ha)."]
-        if self.already_there:
-            parts.append(f"Already there: {counted(self.already_there, 'field')}.")
-        if self.photos_placed:
-            parts.append(f"{counted(self.photos_placed, 'photo')} joined a field.")
-        return " ".join(parts)
-
-
-def import_fields(
-    access: Access,
-    name: str,
-    data: bytes,
-    *,
-    crs: str | None = None,
-    name_column: str | None = None,
-) -> Imported:
-    access.require(Role.OWNER)
-    file = read_boundaries(name, data, crs=crs, name_column=name_column)
-    with access.write(Role.OWNER) as connection:
-        first = not any(field.area_ha for field in fields.every(connection, access.farm.id))
-        added = fields.add_new(connection, access.farm.id, file.boundaries)
-        placed = 0
-        if added:
-            # A boundary says where the farm is more surely than whichever photo came first.
-            centre = added[0].shape.centroid
-            farms.set_position(
-                connection, access.farm.id, Position(centre.y, centre.x), replace=first
-            )
-            west, south, east, north = shapely.total_bounds([boundary.shape for boundary in added])
-            placed = resettle(connection, access, (west, south, east, north))
-    area = sum(boundary.area_ha for boundary in added)
-    return Imported(len(added), area, len(file.boundaries) - len(added), placed, file.skipped)
+from earleaf.placing import existing_field
 
 
 def add(access: Access, name: str) -> Field:
     """A field with no boundary. Photos join it only when someone puts them there."""
-    if not (name := clean_name(name)):
-        raise InputError("A field needs a name.")
     with access.write(Role.SCOUT) as connection:
-        if _called(fields.every(connection, access.farm.id), name):
+        name = checked_name(name)
+        if any(
+            f.name.casefold() == name.casefold() for f in fields.every(connection, access.farm.id)
+        ):
             raise InputError(f"There is already a field named “{name}”.")
         return fields.add(connection, access.farm.id, name)
 
 
-def every(access: Access) -> list[Field]:
-    """By name, with "Plot 2" before "Plot 10"."""
-    with access.read() as connection:
-        return sorted(
-            fields.every(connection, access.farm.id), key=lambda field: _natural(field.name)
+def rename(access: Access, field_id: int, name: str) -> None:
+    with access.write(Role.OWNER) as connection:
+        field = existing_field(connection, access, field_id)
+        fields.describe(connection, field_id, checked_name(name), field.archived)
+
+
+def set_crop(access: Access, field_id: int, season: Season, crop: Crop) -> None:
+    with access.write(Role.OWNER) as connection:
+        existing_field(connection, access, field_id)
+        hybrid = clean_name(crop.hybrid or "") or None
+        crops.put(
+            connection, field_id, season.year, Crop(hybrid, crop.susceptibility, crop.planted)
         )
 
 
-def with_photo_counts(access: Access, season: Season) -> list[tuple[Field, int]]:
+def checked_name(name: str) -> str:
+    if not (name := clean_name(name)):
+        raise InputError("A field needs a name.")
+    return name
+
+
+def get(access: Access, field_id: int) -> Field:
+    with access.read() as connection:
+        return existing_field(connection, access, field_id)
+
+
+def every(access: Access, *, archived: bool = False) -> list[Field]:
+    """By name, with "Plot 2" before "Plot 10"."""
+    with access.read() as connection:
+        listed = [
+            field
+            for field in fields.every(connection, access.farm.id)
+            if field.archived == archived
+        ]
+    return sorted(listed, key=lambda field: _natural(field.name))
+
+
+def overview(access: Access, season: Season) -> list[tuple[Field, int, Crop]]:
+    """Each field, with the season's photos and crop."""
     with access.read() as connection:
         visited = visits.by_field(connection, access.farm.id, season.first, season.last)
-    return [(f, sum(visit.photos for visit in visited.get(f.id, []))) for f in every(access)]
+        grown = crops.by_field(connection, access.farm.id, season.year)
+    return [
+        (
+            field,
+            sum(visit.photos for visit in visited.get(field.id, [])),
+            grown.get(field.id, Crop()),
+        )
+        for field in every(access)
+    ]
+
+
+def crop_of(access: Access, field_id: int, season: Season) -> Crop:
+    with access.read() as connection:
+        return crops.by_field(connection, access.farm.id, season.year).get(field_id, Crop())
 
 
 def shapes(access: Access, field_id: int | None = None) -> dict[int, MultiPolygon]:
@@ -99,37 +96,47 @@ def titles(listed: list[Field]) -> dict[int, str]:
     return {f.id: f.name if uses[f.name.casefold()] == 1 else f"{f.name} #{f.id}" for f in listed}
 
 
-def find(access: Access, name: str) -> Field | None:
-    """By name or "#number". None for a name that is plainly new; a likely typo is refused."""
-    listed, name = every(access), clean_name(name)
-    numbered = [field for field in listed if name in (f"#{field.id}", f"{field.name} #{field.id}")]
-    matches = _called(listed, name) or numbered
-    if len(matches) > 1:
-        choices = ", ".join(
-            f"“#{field.id}” ({field.area_ha or 0:.2f} ha)" for field in matches[:20]
-        )
-        raise InputError(f"{len(matches)} fields are named “{name}”. Choose by number: {choices}.")
-    if matches:
-        return matches[0]
-    if re.fullmatch(r"#\d+", name):
-        raise InputError(f"This farm has no field {name}.")
-    # "Plot 7" beside "Plot 1" is another plot, not a slip.
-    alike = {
-        f.name.casefold(): f.name for f in listed if _natural(f.name)[1::2] == _natural(name)[1::2]
-    }
-    if close := get_close_matches(name.casefold(), alike, n=1, cutoff=0.8):
-        raise InputError(
-            f"There is no field “{name}”. Did you mean “{alike[close[0]]}”? "
-            "If it is a new one, add it first with `earleaf fields add`."
-        )
-    return None
+class Directory:
+    """Finds fields as people name them."""
+
+    def __init__(self, listed: list[Field]) -> None:
+        self._listed = listed
+        self._numbered = {
+            name.casefold(): [f] for f in listed for name in (f"#{f.id}", f"{f.name} #{f.id}")
+        }
+        self._named = defaultdict(list)
+        for field in listed:
+            self._named[field.name.casefold()].append(field)
+
+    def find(self, name: str) -> Field | None:
+        """By name or "#number". None for a name that is plainly new; a likely slip is refused."""
+        name = clean_name(name)
+        matches = self._named.get(name.casefold()) or self._numbered.get(name.casefold(), [])
+        if len(matches) > 1:
+            choices = ", ".join(f"“#{f.id}” ({f.area_ha or 0:.2f} ha)" for f in matches[:20])
+            raise InputError(
+                f"{len(matches)} fields are named “{name}”. Choose by number: {choices}."
+            )
+        if matches:
+            return matches[0]
+        if re.fullmatch(r"#\d+", name):
+            raise InputError(f"This farm has no field {name}.")
+        # "Plot 7" beside "Plot 1" is another plot, not a slip.
+        numbers = _natural(name)[1::2]
+        alike = {
+            f.name.casefold(): f.name for f in self._listed if _natural(f.name)[1::2] == numbers
+        }
+        if not name.startswith("'") and (
+            close := get_close_matches(name.casefold(), alike, 1, 0.8)
+        ):
+            raise InputError(
+                f"There is no field “{name}”. Did you mean “{alike[close[0]]}”? "
+                "If it is a new one, add it first."
+            )
+        return None
 
 
 def _natural(name: str) -> list[str]:
     """A sort key: text and padded numbers in turn."""
     parts = re.split(r"([0-9]+)", name.casefold())
     return [part.zfill(20) if index % 2 else part for index, part in enumerate(parts)]
-
-
-def _called(listed: list[Field], name: str) -> list[Field]:
-    return [field for field in listed if field.name.casefold() == name.casefold()]

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from itertools import islice
 
-from core.errors import InputError
+from core.errors import InputError, StoreError
 from core.photos.reading import PhotoFacts, read_facts
 from core.photos.sources import PhotoFile
 from core.position import Position, PositionSource
@@ -16,7 +16,6 @@ from core.wording import clean_name
 from db import photos
 from db.database import Connection
 from db.files import Kind
-from db.photos import PhotoFilter
 from db.places import Place
 from earleaf.access import Access
 from earleaf.placing import move_photos, settle, visit_day
@@ -37,7 +36,7 @@ class Receipt:
     name: str
     outcome: Outcome
     message: str | None = None
-    """Why it was refused."""
+    """Why it was refused, or what else the sender should know."""
     photo_id: int | None = None
 
 
@@ -99,7 +98,13 @@ def _completed(facts: PhotoFacts, details: Details) -> PhotoFacts:
 
 def _file(connection: Connection, access: Access, kept: _Kept, details: Details) -> Receipt:
     farm_id, chosen = access.farm.id, details.field_id is not None
-    for known in photos.find(connection, farm_id, PhotoFilter(sha256=kept.sha256)):
+    if not access.store.files.path(Kind.ORIGINAL, kept.sha256).exists():
+        raise StoreError("The original was removed while it was being stored. Send it again.")
+    if known := photos.with_content(connection, access.farm, kept.sha256):
+        if known.deleted_at:  # yesterday's batch, sent again, must not bring it back
+            return Receipt(
+                kept.name, Outcome.DUPLICATE, "It was deleted. An owner can restore it.", known.id
+            )
         # A repeat may fill a gap, but never moves a photo that already has a field.
         if chosen and known.place.field_id is None:
             wanted = replace(known.place, field_id=details.field_id, field_chosen=True)

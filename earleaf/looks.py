@@ -1,10 +1,10 @@
-"""How grades and priorities look. A mark or a size always goes with the colour."""
+"""How grades and priorities look, on pages and in reports. Colour is never the only signal."""
 
 from dataclasses import dataclass
 
 from core.assessment import Result, Status
 from core.priority.verdict import Standing
-from core.severity import MILD_UP_TO, MODERATE_UP_TO, Grade
+from core.severity import Grade, Scale
 
 
 @dataclass(frozen=True)
@@ -23,22 +23,25 @@ _HIGH = Look("#b3261e", "white", "▲", 13)
 _COUNT = Look("#7b4bb7", "white", "◆", 9)
 _UNKNOWN = Look("#d9dad6", "#16211a", "?", 5)
 
-# Least urgent first, which is also the order of drawing.
-PHOTO_LEGEND = {
-    _UNKNOWN: "Not assessed",
-    _CLEAR: "Nothing found",
-    _LOW: f"Mild, to {MILD_UP_TO:.0f}%",
-    _COUNT: "Finding with no grade",
-    _RAISED: f"Moderate, to {MODERATE_UP_TO:.0f}%",
-    _HIGH: "Severe",
-}
-_GRADES = {Grade.MILD: _LOW, Grade.MODERATE: _RAISED, Grade.SEVERE: _HIGH}
+GRADE_LOOKS = {Grade.NONE: _CLEAR, Grade.MILD: _LOW, Grade.MODERATE: _RAISED, Grade.SEVERE: _HIGH}
 _STANDINGS = {
     Standing.INTERVENE: _HIGH,
     Standing.REINSPECT: _RAISED,
     Standing.MONITOR: _LOW,
     Standing.NONE: _CLEAR,
 }
+
+
+def photo_legend(scale: Scale) -> dict[Look, str]:
+    """Least urgent first, which is also the order of drawing."""
+    return {
+        _UNKNOWN: "Not counted",
+        _CLEAR: "Nothing found",
+        _LOW: f"Mild, to {scale.mild_up_to:g}%",
+        _COUNT: "Finding with no grade",
+        _RAISED: f"Moderate, to {scale.moderate_up_to:g}%",
+        _HIGH: "Severe",
+    }
 
 
 def standing_look(standing: Standing) -> Look:
@@ -48,6 +51,6 @@ def standing_look(standing: Standing) -> Look:
 def photo_look(result: Result | None) -> Look:
     if result is None or result.status is not Status.ASSESSED:
         return _UNKNOWN
-    if result.grade in _GRADES:
-        return _GRADES[result.grade]
+    if result.severity and result.grade:
+        return GRADE_LOOKS[result.grade]
     return _COUNT if result.findings else _CLEAR

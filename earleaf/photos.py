@@ -9,9 +9,11 @@ from core.assessment import Outlines
 from core.errors import InputError, NotFoundError
 from core.photos.pictures import PREVIEW_SIDE, THUMBNAIL_SIDE, draw_overlay, to_jpeg
 from core.photos.reading import decode
+from core.priority.photo import Priority, photo_priority
+from core.stop import Notes
 from db import assessments, photos
 from db.files import Kind, PhotoFiles
-from db.photos import Photo, PhotoFilter
+from db.photos import MapPoint, Photo, PhotoFilter
 from earleaf.access import Access
 
 
@@ -25,7 +27,7 @@ def find(
     access: Access, wanted: PhotoFilter, limit: int | None = None, offset: int = 0
 ) -> list[Photo]:
     with access.read() as connection:
-        found = photos.find(connection, access.farm.id, wanted, limit, offset)
+        found = photos.find(connection, access.farm, wanted, limit, offset)
     zone = access.zone
     # A time with no offset and no place is taken to be the farm's.
     return [
@@ -38,11 +40,35 @@ def find(
 
 def count(access: Access, wanted: PhotoFilter) -> int:
     with access.read() as connection:
-        return photos.count(connection, access.farm.id, wanted)
+        return photos.count(connection, access.farm, wanted)
+
+
+def ids(access: Access, wanted: PhotoFilter) -> list[int]:
+    with access.read() as connection:
+        return photos.ids(connection, access.farm, wanted)
+
+
+def points(access: Access, wanted: PhotoFilter) -> list[MapPoint]:
+    with access.read() as connection:
+        return photos.points(connection, access.farm, wanted)
+
+
+def priority(access: Access, photo: Photo) -> Priority | None:
+    """By its result and its own stop. A field's priority weighs the rest of the visit too."""
+    notes = photo.notes or Notes()
+    if not photo.result or photo.excluded:
+        return None
+    return photo_priority(
+        photo.result,
+        access.farm.rules,
+        notes.stage,
+        notes.leaf_position,
+        favoured=bool(notes.wet_weather),
+    )
 
 
 def get(access: Access, photo_id: int) -> Photo:
-    for photo in find(access, PhotoFilter(ids=[photo_id])):
+    for photo in find(access, PhotoFilter(ids=[photo_id], deleted=None)):
         return photo
     raise NotFoundError(f"This farm has no photo #{photo_id}.")
 
@@ -61,7 +87,9 @@ def original(access: Access, photo: Photo) -> Path:
     return path
 
 
-def picture(access: Access, photo: Photo, wanted: Picture) -> bytes:
+def picture(
+    access: Access, photo: Photo, wanted: Picture, longest_side: int = PREVIEW_SIDE
+) -> bytes:
     """An upright JPEG with no EXIF."""
     files = access.store.files
     path = files.path(Kind.THUMBNAIL if wanted is Picture.THUMBNAIL else Kind.PREVIEW, photo.sha256)
@@ -70,9 +98,10 @@ def picture(access: Access, photo: Photo, wanted: Picture) -> bytes:
             keep_previews(files, photo.sha256, decode(original(access, photo).read_bytes()))
         except InputError as error:
             raise NotFoundError(f"There is no picture of {photo.name}. {error}") from error
-    if wanted is Picture.OVERLAY and (drawn := outlines(access, photo)):
-        return to_jpeg(draw_overlay(decode(path.read_bytes()), drawn, photo.width), PREVIEW_SIDE)
-    return path.read_bytes()
+    if wanted is not Picture.OVERLAY:
+        return path.read_bytes()
+    pixels, drawn = decode(path.read_bytes()), outlines(access, photo)
+    return to_jpeg(draw_overlay(pixels, drawn, photo.width) if drawn else pixels, longest_side)
 
 
 def keep_previews(files: PhotoFiles, sha256: str, pixels: Pixels) -> None:

@@ -9,9 +9,10 @@ from core.errors import InputError, NotFoundError
 from core.position import Position, PositionSource, is_plausible
 from core.roles import Role
 from core.track import read_track
-from db import farms, fields, photos, places
+from db import corrections, farms, fields, photos, places
+from db.corrections import Action
 from db.database import Connection
-from db.fields import Bounds
+from db.fields import Bounds, Field
 from db.photos import Photo, PhotoFilter
 from db.places import Place, Subject
 from earleaf.access import Access
@@ -39,9 +40,8 @@ def visit_day(access: Access, taken_at: datetime | None) -> date:
 
 def settle(connection: Connection, access: Access, wanted: Sequence[Place]) -> list[Place]:
     """Gives each place the field at its position, unless a person chose its field."""
-    for field_id in {place.field_id for place in wanted if place.field_chosen}:
-        if field_id is None or not fields.every(connection, access.farm.id, field_id):
-            raise NotFoundError(f"This farm has no field #{field_id}.")
+    for field_id in {place.field_id for place in wanted if place.field_chosen and place.field_id}:
+        existing_field(connection, access, field_id)
     settled = [replace(place, field_in_doubt=False) for place in wanted]
     located = {i: p.position for i, p in enumerate(wanted) if p.position and not p.field_chosen}
     if positions := list(located.values()):
@@ -73,7 +73,10 @@ def give_field(access: Access, photo_ids: Collection[int], field_id: int | None)
     """With no field, each photo goes back to the field at its position, or to none."""
     with access.write(Role.SCOUT) as connection:
         chosen = field_id is not None
-        found = _photos(connection, access, photo_ids)
+        found = existing_photos(connection, access, photo_ids)
+        for photo in found:
+            before = {"field_id": photo.place.field_id, "field_chosen": photo.place.field_chosen}
+            corrections.add(connection, photo.id, access.account_id, Action.MOVE, before)
         move_photos(
             connection,
             access,
@@ -85,7 +88,7 @@ def drop_pin(access: Access, photo_ids: Collection[int], latitude: float, longit
     """A position that was measured is never overwritten."""
     pin = checked_position(latitude, longitude, PositionSource.PIN)
     with access.write(Role.SCOUT) as connection:
-        found = _photos(connection, access, photo_ids)
+        found = existing_photos(connection, access, photo_ids)
         if measured := next((photo for photo in found if not _open_to_placing(photo)), None):
             raise InputError(f"{measured.name} already has a measured position.")
         move_photos(
@@ -106,7 +109,7 @@ def match_track(access: Access, gpx: bytes, clock_ahead: timedelta) -> int:
     during = PhotoFilter(first=(first - margin).date(), last=(last + margin).date())
     with access.write(Role.SCOUT) as connection:
         wanted = {}
-        for photo in photos.find(connection, access.farm.id, during):
+        for photo in photos.find(connection, access.farm, during):
             known = photo.place.position
             if photo.taken_at and (known is None or known.source is PositionSource.TRACK):
                 moment = photo.taken_at.replace(tzinfo=photo.taken_at.tzinfo or zone) - clock_ahead
@@ -121,8 +124,14 @@ def _open_to_placing(photo: Photo) -> bool:
     return position is None or position.source in (PositionSource.PIN, PositionSource.TRACK)
 
 
-def _photos(connection: Connection, access: Access, ids: Collection[int]) -> list[Photo]:
-    found = photos.find(connection, access.farm.id, PhotoFilter(ids=ids))
+def existing_field(connection: Connection, access: Access, field_id: int) -> Field:
+    for field in fields.every(connection, access.farm.id, field_id):
+        return field
+    raise NotFoundError(f"This farm has no field #{field_id}.")
+
+
+def existing_photos(connection: Connection, access: Access, ids: Collection[int]) -> list[Photo]:
+    found = photos.find(connection, access.farm, PhotoFilter(ids=ids))
     if missing := set(ids) - {photo.id for photo in found}:
         raise NotFoundError(f"This farm has no photo #{min(missing)}.")
     return found

@@ -1,15 +1,21 @@
 """The priority list: a farm's fields, most urgent first."""
 
 from dataclasses import dataclass
+from datetime import date
+from typing import Literal
 
-from core.priority.evidence import Visit
+from core.crop import Crop
+from core.priority.evidence import Circumstances, Visit
 from core.priority.field import judge, needed_visits
 from core.priority.verdict import Verdict
+from core.priority.visit import Weighing
 from core.season import Season
-from db import visits
+from db import crops, follow_up, photos, visits
 from db.fields import Field
+from db.photos import UNASSIGNED
 from earleaf import fields
 from earleaf.access import Access
+from earleaf.selection import Selection
 
 UNASSIGNED_NAME = "Unassigned"
 
@@ -22,10 +28,17 @@ class RankedField:
     name: str
     verdict: Verdict
     visits: list[Visit]
+    crop: Crop
+    weighing: Weighing | None
+    """Of the visit that the verdict comes from."""
 
     @property
     def field_id(self) -> int | None:
         return self.field.id if self.field else None
+
+    @property
+    def choice(self) -> int | Literal["unassigned"]:
+        return self.field_id or UNASSIGNED
 
     @property
     def photos(self) -> int:
@@ -36,18 +49,41 @@ class RankedField:
         return sum(visit.waiting for visit in self.visits)
 
 
-def rank(access: Access, season: Season) -> list[RankedField]:
+def rank(access: Access, season: Season, as_of: date | None = None) -> list[RankedField]:
+    """Derived afresh from measurements and rules, so an edit to either shows at once."""
+    farm, last = access.farm, min(season.last, as_of or season.last)
     with access.read() as connection:
-        visited = visits.by_field(connection, access.farm.id, season.first, season.last)
-        needed = [visit.id for made in visited.values() for visit in needed_visits(made)]
-        evidence = visits.evidence(connection, needed)
-    listed = fields.every(access)
-    titles, today = fields.titles(listed), access.today()
-    entries: list[tuple[Field | None, str, list[Visit]]] = [
-        (field, titles[field.id], visited.get(field.id, [])) for field in listed
-    ]
-    if None in visited:
-        entries.append((None, UNASSIGNED_NAME, visited[None]))
-    judged = [(field, name, judge(made, evidence, today), made) for field, name, made in entries]
+        visited = visits.by_field(connection, farm.id, season.first, last)
+        needed = [
+            visit.id for made in visited.values() for visit in needed_visits(made, farm.rules)
+        ]
+        evidence = visits.evidence(connection, farm.rules.scale, needed)
+        grown = crops.by_field(connection, farm.id, season.year)
+        treated = {
+            t.field_id: t.day
+            for t in follow_up.treatments_of(connection, farm.id, season.first, last)
+        }
+
+    listed: list[Field | None] = [*fields.every(access), *([None] if None in visited else [])]
+    titles, today = fields.titles([field for field in listed if field]), as_of or access.today()
+    judged = []
+    for field in listed:
+        key, made = field.id if field else 0, visited.get(field.id if field else None, [])
+        given = Circumstances(farm.rules, today, grown.get(key, Crop()), treated.get(key))
+        verdict = judge(made, evidence, given)
+        weighing = Weighing(evidence[verdict.visit.id], given) if verdict.visit else None
+        judged.append(
+            (field, titles.get(key, UNASSIGNED_NAME), verdict, made, given.crop, weighing)
+        )
     judged.sort(key=lambda entry: entry[2].urgency)
     return [RankedField(number, *entry) for number, entry in enumerate(judged, start=1)]
+
+
+def selected(access: Access, selection: Selection) -> list[RankedField]:
+    """The fields that the filters leave, each with its rank on the whole farm."""
+    ranked = rank(access, selection.season, selection.day or selection.as_of)
+    if selection.finding or selection.grade or selection.scout:
+        with access.read() as connection:
+            matching = photos.fields_with(connection, access.farm, selection.photos)
+        ranked = [entry for entry in ranked if entry.field_id in matching]
+    return [entry for entry in ranked if selection.field in (None, entry.choice)]

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 
-from core.errors import NotAllowedError
+from core.errors import NotAllowedError, NotFoundError
 from core.position import Position
 from core.roles import Role
 from core.stop import Notes
@@ -29,13 +29,16 @@ def record(
         wanted = Place(visit_day(access, taken_at), position, field_id, field_id is not None)
         (place,) = settle(connection, access, [wanted])
         stop = Stop(key, taken_at, place, notes, earlier.scout_id if earlier else access.account_id)
-        stops.put(connection, access.farm.id, stop)
+        stops.put(connection, access.farm.id, [stop])
         return stop
 
 
-def get(access: Access, key: str) -> Stop | None:
-    with access.read() as connection:
-        return stops.get(connection, access.farm.id, key)
+def remove(access: Access, key: str) -> None:
+    """Its photos stay."""
+    with access.write(Role.OWNER) as connection:
+        if not stops.get(connection, access.farm.id, key):
+            raise NotFoundError("This farm has no such stop.")
+        stops.remove(connection, access.farm.id, key)
 
 
 def between(access: Access, field_id: int | None, first: date, last: date) -> list[Stop]:

@@ -32,6 +32,13 @@ def members(access: Access) -> list[Member]:
         ]
 
 
+def scouts(access: Access) -> dict[int, str]:
+    """The names, by id, of those who can scout. Any member may see them."""
+    with access.read() as connection:
+        listed = accounts.members(connection, access.farm.id)
+    return {account.id: account.name for account, role in listed if role.covers(Role.SCOUT)}
+
+
 def invite(access: Access, role: Role) -> str:
     """The secret of a single-use invitation."""
     with access.write(Role.OWNER) as connection:

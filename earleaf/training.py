@@ -30,13 +30,16 @@ def train_model(
     folder = models.own_folder(settings) / name
     if (folder / CARD_FILE).exists() or (SHIPPED / name).exists():
         raise InputError(f"There is already a model named “{name}”.")
+    start = models.find(settings, recipe.start) if recipe.start else None
     photos = read_dataset(dataset)
     if not (training := [photo for photo in photos if photo.split is Split.TRAIN]):
         raise InputError(f"{dataset} has no train photos, once validation photos are set aside.")
 
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(parents=True, exist_ok=True)
-    network = train(training, recipe, folder / "checkpoint.pt", seconds=seconds, on_step=on_step)
+    network = train(
+        training, recipe, folder / "checkpoint.pt", start=start, seconds=seconds, on_step=on_step
+    )
     if network is None:
         return None
     sources = Counter(photo.source for photo in training)

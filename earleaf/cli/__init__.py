@@ -9,7 +9,7 @@ import sys
 import typer
 
 from core.errors import InputError, StoreError
-from earleaf.cli import export, fields, models, photos, serving, users
+from earleaf.cli import export, fields, models, photos, serving, sheets, users
 from earleaf.cli.console import say
 
 app = typer.Typer(
@@ -24,8 +24,9 @@ for command in (
     *(models.train, models.evaluate),
 ):
     app.command()(command)
+app.command("export")(export.export)
+app.command("import")(sheets.import_)
 app.add_typer(fields.app, name="fields")
-app.add_typer(export.app, name="export")
 app.add_typer(models.app, name="models")
 app.add_typer(users.app, name="users")
 

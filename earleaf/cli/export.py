@@ -1,40 +1,66 @@
 """`export`."""
 
 import sys
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from core.errors import InputError
+from core.labels import Label
+from core.severity import Grade
 from earleaf.cli.console import Farm, SeasonYear, opened, say
-from earleaf.exports.tables import TableFormat, write_table
+from earleaf.exports.kinds import Export, Format
 
-app = typer.Typer(help="Write files for use elsewhere.", no_args_is_help=True)
+if TYPE_CHECKING:
+    from db.photos import FieldChoice
+    from earleaf.access import Access
+
+_ISO = ["%Y-%m-%d"]
+_TEXT = (Format.CSV, Format.GEOJSON, Format.KML, Format.GPX)
 
 
-@app.command()
-def priorities(
+def export(
+    what: Export,
     kind: Annotated[
-        TableFormat | None,
+        Format | None,
         typer.Option(
-            "--format", case_sensitive=False, help="Default: by the file's ending, else csv."
+            "--format",
+            case_sensitive=False,
+            help="Default: by the file's ending, else the usual one.",
         ),
     ] = None,
     output: Annotated[Path | None, typer.Option(help="Default: standard output.")] = None,
     season: SeasonYear = None,
+    as_of: Annotated[
+        datetime | None, typer.Option(formats=_ISO, help="Leave out what came later.")
+    ] = None,
+    field: Annotated[str | None, typer.Option(help="A field's name, or Unassigned.")] = None,
+    day: Annotated[datetime | None, typer.Option(formats=_ISO, help="One visit.")] = None,
+    finding: Label | None = None,
+    grade: Grade | None = None,
+    scout: Annotated[str | None, typer.Option(help="A member's name.")] = None,
     farm: Farm = None,
 ) -> None:
-    """The priority list: a row a field, most urgent first."""
-    from earleaf.exports.priorities import priority_table
-    from earleaf.seasons import seasons
+    """Write the priority list, photos, map layers, a report or a dataset."""
+    from earleaf.exports.writing import write
+    from earleaf.seasons import season_of
+    from earleaf.selection import Selection
 
-    if kind is None:
-        kind = TableFormat.XLSX if output and output.suffix.lower() == ".xlsx" else TableFormat.CSV
-    if kind is TableFormat.XLSX and not output and sys.stdout.isatty():
-        raise InputError("XLSX cannot be shown in a terminal. Name a file with --output.")
+    ending = output.suffix.lower() if output else ""
+    kind = kind or next(
+        (f for f in what.formats if ending and f.suffix.endswith(ending)), what.formats[0]
+    )
+    if kind not in _TEXT and not output and sys.stdout.isatty():
+        raise InputError(f"{kind.words} cannot be shown in a terminal. Name a file with --output.")
+    until, visit = (moment.date() if moment else None for moment in (as_of, day))
     with opened(farm) as access:
-        data = write_table(priority_table(access, seasons(access, season).shown), kind)
+        shown = season_of(access, season, visit or until)
+        selection = Selection(
+            shown, until, _field(access, field), visit, finding, grade, _scout(access, scout)
+        )
+        data = write(access, what, kind, selection)
     if output is None:
         # The byte order mark is for Excel. In a pipe it would become part of the first column.
         sys.stdout.buffer.write(data.removeprefix(b"\xef\xbb\xbf"))
@@ -44,3 +70,27 @@ def priorities(
     except OSError as error:
         raise InputError(f"{output} cannot be written: {error.strerror}.") from error
     say(f"Wrote {output}.")
+
+
+def _field(access: "Access", name: str | None) -> "FieldChoice":
+    from db.photos import UNASSIGNED
+    from earleaf import fields
+
+    if name is None:
+        return None
+    if found := fields.Directory(fields.every(access)).find(name):
+        return found.id
+    if name.casefold() == UNASSIGNED:
+        return UNASSIGNED
+    raise InputError(f"There is no field “{name}”.")
+
+
+def _scout(access: "Access", name: str | None) -> int | None:
+    from earleaf import team
+
+    if name is None:
+        return None
+    for scout_id, known in team.scouts(access).items():
+        if known.casefold() == name.casefold():
+            return scout_id
+    raise InputError(f"There is no scout “{name}”.")

@@ -35,7 +35,7 @@ def import_(
 ) -> None:
     """Import every boundary in a file. Importing it again adds nothing."""
     from core.boundaries.features import MAX_BYTES
-    from earleaf.fields import import_fields
+    from earleaf.boundaries import import_fields
 
     data = read_file(file, MAX_BYTES)
     with opened(farm) as access:
@@ -48,13 +48,13 @@ def import_(
 @app.command("list")
 def list_(json: Json = False, season: SeasonYear = None, farm: Farm = None) -> None:
     """List the fields, with their area and the season's photos."""
-    from earleaf.fields import with_photo_counts
-    from earleaf.seasons import seasons
+    from earleaf.fields import overview
+    from earleaf.seasons import season_of
 
     with opened(farm) as access:
-        listed = with_photo_counts(access, seasons(access, season).shown)
+        listed = overview(access, season_of(access, season))
     columns = ("id", "name", "area_ha", "photos")
-    rows = [(f.id, f.name, f.area_ha and round(f.area_ha, 4), photos) for f, photos in listed]
+    rows = [(f.id, f.name, f.area_ha and round(f.area_ha, 4), photos) for f, photos, _ in listed]
     if json:
         for row in rows:
             print_json(dict(zip(columns, row, strict=True)))

@@ -1,7 +1,7 @@
 """`models list`, `train` and `evaluate`."""
 
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -47,16 +47,20 @@ def train(
     ] = None,
     minutes: Annotated[float | None, typer.Option(min=0, help="Pause after this long.")] = None,
     seed: int = 0,
+    start: Annotated[str | None, typer.Option(help="A model to go on from, gently.")] = None,
     pretrained: Annotated[
         bool, typer.Option(help="Start from ImageNet weights, downloaded once.")
     ] = True,
 ) -> None:
     """Train a model of the default architecture, and score it on the validation photos."""
-    from core.training.loop import Recipe
+    from core.training.loop import FINE_TUNING, Recipe
     from earleaf import training
     from earleaf.settings import read_settings
 
-    recipe = Recipe(steps=steps or Recipe.steps, seed=seed, pretrained=pretrained)
+    usual = FINE_TUNING if start else Recipe()
+    recipe = replace(
+        usual, steps=steps or usual.steps, seed=seed, pretrained=pretrained, start=start or ""
+    )
     with progress() as bars:
         task = bars.add_task("Training", total=recipe.steps)
 

@@ -27,6 +27,7 @@ def analyze(
     """Assess photos and print the results. Nothing is stored."""
     from core.assessment import Status
     from core.inference.assessor import on_every_core
+    from core.priority.photo import photo_priority
     from earleaf import models
     from earleaf.answers import answer, headline
     from earleaf.settings import read_settings
@@ -46,6 +47,7 @@ def analyze(
                     position=facts.position if facts else None,
                     taken_at=facts.taken_at if facts else None,
                     result=result,
+                    priority=photo_priority(result),
                     detections=photo.assessment.detections,
                 )
                 print_json(found.model_dump(mode="json"))
@@ -69,7 +71,7 @@ def ingest(
     from earleaf import fields
 
     with opened(farm) as access:
-        chosen = None if field is None else fields.find(access, field)
+        chosen = None if field is None else fields.Directory(fields.every(access)).find(field)
         if field is not None and not chosen:
             chosen = fields.add(access, field)
             say(f"Added the field “{chosen.name}”, with no boundary.")
@@ -91,16 +93,18 @@ def store_and_assess(access: "Access", paths: list[Path], field_id: int | None =
     with SupervisedWorker(access.store.settings) as worker, progress() as bars:
         for receipt in receive(access, _read(paths, bars, "Storing"), Details(field_id)):
             tally[receipt.outcome] += 1
-            if receipt.photo_id:
-                names.setdefault(receipt.photo_id, receipt.name)
-            else:
+            if receipt.message:
                 say(f"{receipt.name}: {receipt.message}")
+            elif receipt.photo_id:
+                names.setdefault(receipt.photo_id, receipt.name)
 
         task, waiting = bars.add_task("Assessing", total=len(names)), list(names)
         while waiting:
             next_few = waiting[:64]
             done = {
-                p.id: p.result for p in photos.find(access, PhotoFilter(ids=next_few)) if p.result
+                p.id: p.result
+                for p in photos.find(access, PhotoFilter(ids=next_few, deleted=None))
+                if p.result
             }
             for photo_id, result in done.items():
                 tally[result.status] += 1

@@ -5,24 +5,12 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from enum import StrEnum
 
 import xlsxwriter
 
 Cell = str | int | float | date | None
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-class TableFormat(StrEnum):
-    CSV = "csv"
-    XLSX = "xlsx"
-
-    @property
-    def media_type(self) -> str:
-        if self is TableFormat.CSV:
-            return "text/csv; charset=utf-8"
-        return "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @dataclass(frozen=True)
@@ -32,11 +20,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
 
 
-def write_table(table: Table, kind: TableFormat) -> bytes:
-    return _csv(table) if kind is TableFormat.CSV else _xlsx(table)
-
-
-def _csv(table: Table) -> bytes:
+def write_csv(table: Table) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(table.columns)
@@ -50,7 +34,7 @@ def _csv(table: Table) -> bytes:
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
 
 
-def _xlsx(table: Table) -> bytes:
+def write_xlsx(table: Table) -> bytes:
     file = io.BytesIO()
     with xlsxwriter.Workbook(
         file, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}

@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NoReturn
 
 from dbos import DBOS, WorkflowSerializationFormat, WorkflowStatus
@@ -15,7 +16,7 @@ from core.inference.assessor import STREAMS, Assessor
 from core.photos.sources import PhotoFile
 from db import assessments, photos, queue
 from db.files import Kind
-from earleaf import models
+from earleaf import models, trash
 from earleaf.photos import keep_previews
 from earleaf.store import Store
 
@@ -74,8 +75,12 @@ class Worker:
             )
             DBOS.register_queue(queue.SUSPECT_QUEUE, worker_concurrency=1, polling_interval_sec=0.5)
             while True:
-                time.sleep(1)
-                self._tidy()
+                with _logging_store_errors():
+                    trash.empty_expired(self._store)
+                for _ in range(3600):
+                    time.sleep(1)
+                    with _logging_store_errors():
+                        self._tidy()
         finally:
             DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=5)
 
@@ -92,14 +97,10 @@ class Worker:
         """Clears finished jobs away, and sees that no photo of a failed job is forgotten."""
         over = ["SUCCESS", "ERROR", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
         jobs = DBOS.list_workflows(status=over, load_output=False, limit=500)
-        try:
-            for job in jobs:
-                if job.status != "SUCCESS":
-                    self._follow_up(job)
-        except StoreError as error:
-            _log.error("%s", error)
-        else:
-            DBOS.delete_workflows([job.workflow_id for job in jobs])
+        for job in jobs:
+            if job.status != "SUCCESS":
+                self._follow_up(job)
+        DBOS.delete_workflows([job.workflow_id for job in jobs])
 
     def _assess_one(self, sha256: str) -> Assessment:
         files = self._store.files
@@ -125,3 +126,11 @@ class Worker:
                         "The worker crashed on this file every time. It may be damaged."
                     )
                     assessments.record(connection, photo_id, self._model_id, crashed)
+
+
+@contextmanager
+def _logging_store_errors() -> Iterator[None]:
+    try:
+        yield
+    except StoreError as error:
+        _log.error("%s", error)

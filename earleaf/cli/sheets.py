@@ -1,0 +1,33 @@
+"""`import details` and `import counts`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from earleaf.cli.console import Farm, SeasonYear, opened, read_file
+
+
+def import_(
+    what: Literal["details", "counts"],
+    file: Annotated[Path, typer.Argument(help="CSV or XLSX; docs/imports.md lists the columns.")],
+    dates: Annotated[
+        Literal["day-first", "month-first"] | None,
+        typer.Option(help="For dates such as 03/04/2026."),
+    ] = None,
+    season: SeasonYear = None,
+    farm: Farm = None,
+) -> None:
+    """Import field details or scouting counts from a table."""
+    from core.sheets.dates import DateOrder
+    from core.sheets.reading import MAX_BYTES
+    from earleaf.imports import Sheet, import_sheet
+    from earleaf.seasons import season_of
+
+    data, order = read_file(file, MAX_BYTES), DateOrder(dates) if dates else None
+    with opened(farm) as access:
+        print(
+            import_sheet(
+                access, Sheet(what), file.name, data, season_of(access, season), order
+            ).summary
+        )

@@ -1,0 +1,72 @@
+"""Reviewed photos, as a dataset that `earleaf train` accepts."""
+
+import io
+from dataclasses import replace
+from zipfile import ZipFile
+
+from PIL import Image
+
+from core.arrays import Region
+from core.assessment import Result
+from core.errors import InputError
+from core.labels import Label
+from core.roles import Role
+from core.training.dataset import PHOTO_COLUMNS
+from earleaf import photos
+from earleaf.access import Access
+from earleaf.exports.tables import Cell, Table, write_csv
+from earleaf.photos import Picture
+from earleaf.selection import Selection
+
+_ABOUT = """Photos that a reviewer confirmed or corrected in Earleaf.
+The labels are the reviewer's. The masks are model-labelled, and are included only where the
+reviewer confirmed the result. Unzip this, then run: earleaf train FOLDER --name NAME --start {}
+"""
+
+
+def write_dataset(access: Access, selection: Selection) -> bytes:
+    access.require(Role.OWNER)
+    if not (
+        reviewed := photos.find(access, replace(selection.photos, reviewed=True, counted=True))
+    ):
+        raise InputError("No photo in this selection has been reviewed yet.")
+    file = io.BytesIO()
+    rows: list[tuple[Cell, ...]] = []
+    with ZipFile(file, "w") as archive:
+        for photo in reviewed:
+            assert photo.result
+            name, label = f"images/{photo.sha256[:16]}.jpg", _label(photo.result)
+            archive.writestr(name, photos.picture(access, photo, Picture.PREVIEW))
+            masks: dict[str, str | None] = {"lesion": None, "leaf": None}
+            if not photo.corrected and (outlines := photos.outlines(access, photo)):
+                for part, region in ("lesion", outlines.lesion), ("leaf", outlines.leaf):
+                    masks[part] = path = f"masks/{photo.sha256[:16]}-{part}.png"
+                    archive.writestr(path, _png(region))
+            # One visit's photos of one finding may show the same plants, so they stay together.
+            group = f"{photo.place.field_id}-{photo.place.day}-{label}"
+            rows.append(
+                (
+                    name,
+                    "train",
+                    group,
+                    label,
+                    "reviewed",
+                    "field",
+                    *masks.values(),
+                    photo.result.severity,
+                )
+            )
+        archive.writestr("photos.csv", write_csv(Table("photos", PHOTO_COLUMNS, rows)))
+        archive.writestr("README.txt", _ABOUT.format(access.store.settings.model))
+    return file.getvalue()
+
+
+def _label(result: Result) -> str:
+    finding = result.disease or next(iter(result.findings), None)
+    return "healthy" if finding is None else "unknown" if finding is Label.UNIDENTIFIED else finding
+
+
+def _png(region: Region) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(region).save(file, "PNG")
+    return file.getvalue()

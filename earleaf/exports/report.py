@@ -1,0 +1,141 @@
+"""The PDF report for a grower: the farm at a glance, then a page for each scouted field."""
+
+import threading
+from dataclasses import replace
+
+import pymupdf
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from core.wording import counted, spoken_date
+from earleaf import fields, follow_up, photos, priorities
+from earleaf.access import Access
+from earleaf.answers import headline
+from earleaf.exports import figures
+from earleaf.exports.contents import models_by_field
+from earleaf.looks import photo_legend, standing_look
+from earleaf.photos import Picture
+from earleaf.priorities import RankedField
+from earleaf.selection import Selection
+from earleaf.surveys import survey
+from earleaf.trends import trends
+
+_LEFT, _RIGHT, _BOTTOM = 40, 555, 800
+_ROWS_BELOW_MAP, _ROWS_ON_A_PAGE = 7, 14
+_KEY_PHOTOS = 3
+
+_templates = Environment(
+    loader=PackageLoader("earleaf.exports", "."), autoescape=True, undefined=StrictUndefined
+)
+_one_at_a_time = threading.Lock()  # PyMuPDF is not safe across threads
+
+
+def write_report(access: Access, selection: Selection) -> bytes:
+    ranked, models = priorities.selected(access, selection), models_by_field(access, selection)
+    as_of = spoken_date(selection.day or selection.as_of or access.today())
+    with _one_at_a_time, pymupdf.open() as document:
+        if len(ranked) != 1 or not ranked[0].visits:
+            _summary(document, access, ranked, f"Season {selection.season.name}, as of {as_of}")
+        for entry in ranked:
+            if entry.visits:
+                _field_page(
+                    document.new_page(), access, entry, selection, models.get(entry.field_id)
+                )
+        for page in document:
+            footer = f"As of {as_of}. Earleaf ranks fields; it does not prescribe. "
+            footer += f"Page {page.number + 1} of {len(document)}."
+            page.insert_text((_LEFT, _BOTTOM + 20), footer, fontsize=8, color=figures.QUIET)
+        document.set_metadata(
+            {"title": f"{access.farm.name}: scouting report", "creator": "Earleaf"}
+        )
+        document.subset_fonts()
+        return bytes(document.tobytes(garbage=4, deflate=True))
+
+
+def _put(
+    page: pymupdf.Page, box: tuple[float, float, float, float], macro: str, *values: object
+) -> None:
+    """Text shrinks to fit its box. MuPDF brings fonts for every script."""
+    parts = vars(_templates.get_template("report.html").module)
+    page.insert_htmlbox(box, str(parts[macro](*values)), css=str(parts["styles"]()))
+
+
+def _summary(
+    document: pymupdf.Document, access: Access, ranked: list[RankedField], under: str
+) -> None:
+    page, top, count = document.new_page(), 105, _ROWS_ON_A_PAGE
+    _put(page, (_LEFT, 36, _RIGHT, 100), "title", access.farm.name, under)
+    shapes = fields.shapes(access)
+    if mapped := [
+        (entry, shapes[entry.field.id])
+        for entry in ranked
+        if entry.field and entry.field.id in shapes
+    ]:
+        figures.farm_map(page, pymupdf.Rect(_LEFT, top, _RIGHT, 360), mapped)
+        top, count = 372, _ROWS_BELOW_MAP
+    rows = [(entry, standing_look(entry.verdict.standing)) for entry in ranked]
+    while True:
+        _put(page, (_LEFT, top, _RIGHT, _BOTTOM), "ranking", rows[:count])
+        if not (rows := rows[count:]):
+            return
+        page, top, count = document.new_page(), 40, _ROWS_ON_A_PAGE
+
+
+def _field_page(
+    page: pymupdf.Page, access: Access, entry: RankedField, selection: Selection, model: str | None
+) -> None:
+    unit, crop = access.farm.area_unit, entry.crop
+    facts = [
+        access.farm.name,
+        entry.field and entry.field.area_ha and unit.words(entry.field.area_ha),
+        crop.hybrid,
+        crop.planted and f"planted {spoken_date(crop.planted)}",
+        f"{counted(entry.photos, 'photo')} in {selection.season.name}",
+        model and f"model {model}",
+    ]
+    look = standing_look(entry.verdict.standing)
+    _put(page, (_LEFT, 36, _RIGHT, 160), "field", entry, look, [fact for fact in facts if fact])
+
+    day = selection.day or entry.verdict.day or max(visit.day for visit in entry.visits)
+    of_visit = replace(selection, field=entry.choice, day=day).photos
+    found, notes = survey(access, entry, selection), []
+    figures.field_map(
+        page, pymupdf.Rect(_LEFT, 165, 400, 400), found, photos.points(access, of_visit)
+    )
+    if found:
+        for words, patches in (
+            ("Hotspots", found.surface.hotspots),
+            ("Not scouted (blank)", found.surface.gaps),
+        ):
+            notes.append(
+                f"{words}: {unit.words(sum(p.area_ha for p in patches)) if patches else 'none'}"
+            )
+    rechecks = (r for r in follow_up.open_rechecks(access) if r.field_id == entry.field_id)
+    notes += [f"Recheck by {r.scout}, due {spoken_date(r.due)}" for r in rechecks]
+    legend = reversed(photo_legend(access.farm.rules.scale).items())
+    _put(page, (410, 165, _RIGHT, 400), "key", f"Visit of {spoken_date(day)}", list(legend), notes)
+
+    history = trends(access, entry, selection)
+    shown = (
+        history.by_finding.get(selection.finding, history.overall)
+        if selection.finding
+        else history.overall
+    )
+    _put(page, (_LEFT, 408, _RIGHT, 448), "trend", shown)
+    figures.trend_chart(
+        page, pymupdf.Rect(_LEFT + 26, 458, _RIGHT - 16, 560), shown, history.treatments
+    )
+
+    width = (_RIGHT - _LEFT + 10) / _KEY_PHOTOS
+    for index, photo in enumerate(
+        photos.find(access, replace(of_visit, counted=True), _KEY_PHOTOS)
+    ):
+        left = _LEFT + index * width
+        picture = photos.picture(access, photo, Picture.OVERLAY, longest_side=520)
+        page.insert_image((left, 590, left + width - 10, 750), stream=picture)
+        _put(
+            page,
+            (left, 754, left + width - 10, _BOTTOM),
+            "caption",
+            headline(photo.result),
+            photo.review,
+        )

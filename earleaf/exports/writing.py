@@ -1,0 +1,28 @@
+"""The one way in to every export."""
+
+from core.errors import InputError
+from earleaf.access import Access
+from earleaf.exports import contents
+from earleaf.exports.dataset import write_dataset
+from earleaf.exports.gis import write_layer
+from earleaf.exports.kinds import Export, Format
+from earleaf.exports.report import write_report
+from earleaf.exports.tables import write_csv, write_xlsx
+from earleaf.selection import Selection
+
+_TABLES = {Export.PRIORITIES: contents.priority_table, Export.PHOTOS: contents.photo_table}
+_LAYERS = {
+    Export.POINTS: contents.points,
+    Export.HOTSPOTS: contents.hotspots,
+    Export.REVISITS: contents.revisits,
+}
+
+
+def write(access: Access, export: Export, kind: Format, selection: Selection) -> bytes:
+    if kind not in export.formats:
+        raise InputError(f"The {export} export comes as {' or '.join(export.formats)}, not {kind}.")
+    if export in _TABLES:
+        return (write_csv if kind is Format.CSV else write_xlsx)(_TABLES[export](access, selection))
+    if export in _LAYERS:
+        return write_layer(_LAYERS[export](access, selection), kind)
+    return (write_report if export is Export.REPORT else write_dataset)(access, selection)
