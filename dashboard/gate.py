@@ -31,9 +31,9 @@ class Gate:
     def __init__(self, app: ASGIApp, store: Store) -> None:
         self._app = app
         self._store = store
-        # The browser itself then refuses any outside host but the tile server.
-        tiles = urlsplit(store.settings.tile_url)
-        tile_host = f"{tiles.scheme}://{tiles.netloc.replace('{s}', '*')}" if tiles.netloc else ""
+        # The browser itself then refuses any outside host but the tile servers.
+        tiles = (urlsplit(url) for url, _ in store.settings.base_layers.values())
+        tile_host = " ".join(f"{url.scheme}://{url.netloc.replace('{s}', '*')}" for url in tiles)
         self._headers = {
             "content-security-policy": "default-src 'self' blob: data: 'unsafe-inline' "
             "'unsafe-eval'; "

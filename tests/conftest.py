@@ -5,11 +5,14 @@ import pytest
 from hypothesis import settings
 
 from core.photos.sources import PhotoFile
+from core.roles import Role
 from db import assessments
-from earleaf import ingest, models
-from earleaf.access import open_locally
+from earleaf import accounts, ingest, models, team
+from earleaf.access import open_farm, open_locally
 from earleaf.settings import Settings
 from earleaf.store import Store
+from earleaf.throttle import Throttle
+from tests.running import PASSWORD
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -70,3 +73,13 @@ def add_photo(access):
         return receipt.photo_id
 
     return add
+
+
+@pytest.fixture
+def member(access):
+    def joined(name, role=Role.SCOUT):
+        attempt = accounts.Attempt(name, PASSWORD, "", "Phone")
+        secret = accounts.join(access.store, team.invite(access, role), attempt, Throttle())
+        return open_farm(access.store, accounts.recognise(access.store, secret))
+
+    return joined

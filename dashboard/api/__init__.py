@@ -7,7 +7,17 @@ from fastapi.security import HTTPBearer
 from starlette.requests import ClientDisconnect
 
 from core.errors import InputError, NotAllowedError, NotFoundError, StoreError, TooLargeError
-from dashboard.api import fields, photos, priorities, scouting, uploads, visits
+from dashboard.api import (
+    exports,
+    fields,
+    follow_up,
+    photos,
+    priorities,
+    review,
+    scouting,
+    uploads,
+    visits,
+)
 from dashboard.api.requests import Problem
 from earleaf.store import Store
 
@@ -31,7 +41,7 @@ def api_app(store: Store) -> FastAPI:
         responses={status: {"model": Problem, "description": text} for status, text in documented},
     )
     app.state.store = store
-    for module in uploads, photos, visits, fields, priorities, scouting:
+    for module in uploads, photos, visits, fields, priorities, review, follow_up, exports, scouting:
         app.include_router(module.router, prefix="/v1")
     for kind in *_STATUSES, RequestValidationError:
         app.add_exception_handler(kind, _problem)

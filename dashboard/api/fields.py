@@ -8,10 +8,11 @@ from shapely.geometry import mapping
 from starlette.concurrency import run_in_threadpool
 
 from core.boundaries.features import check_size
+from core.crop import Crop
 from core.roles import Role
-from dashboard.api.requests import FILE_BODY, InSeason, OnFarm, received
-from earleaf import fields
-from earleaf.fields import Imported
+from dashboard.api.requests import FILE_BODY, Id, InSeason, OnFarm, received
+from earleaf import boundaries, fields
+from earleaf.boundaries import Imported
 
 router = APIRouter(tags=["fields"])
 
@@ -22,6 +23,7 @@ class StoredField(BaseModel):
     area_ha: float | None
     photos: int = 0
     """In the season."""
+    crop: Crop = Crop()
     boundary: dict[str, Any] | None = None
     """A GeoJSON MultiPolygon."""
 
@@ -30,14 +32,26 @@ class NewField(BaseModel, extra="forbid"):
     name: str
 
 
+class FieldChanges(BaseModel, extra="forbid"):
+    name: str | None = None
+    archived: bool | None = None
+    crop: Crop | None = None
+    boundary: dict[str, Any] | None = None
+
+
 @router.get("/fields")
 def list_fields(access: OnFarm, season: InSeason) -> list[StoredField]:
     shapes = {key: mapping(shape) for key, shape in fields.shapes(access).items()}
     return [
         StoredField(
-            id=f.id, name=f.name, area_ha=f.area_ha, photos=photos, boundary=shapes.get(f.id)
+            id=f.id,
+            name=f.name,
+            area_ha=f.area_ha,
+            photos=photos,
+            crop=crop,
+            boundary=shapes.get(f.id),
         )
-        for f, photos in fields.with_photo_counts(access, season)
+        for f, photos, crop in fields.overview(access, season)
     ]
 
 
@@ -62,5 +76,21 @@ async def import_fields(
     access.require(Role.OWNER)
     async with received(request, access, lambda _, size: check_size(size)) as file:
         return await run_in_threadpool(
-            fields.import_fields, access, name, file.read(), crs=crs, name_column=name_column
+            boundaries.import_fields, access, name, file.read(), crs=crs, name_column=name_column
         )
+
+
+@router.patch("/fields/{field_id}", status_code=204)
+def change_field(access: OnFarm, season: InSeason, field_id: Id, changes: FieldChanges) -> None:
+    """Rename or archive a field, or give it the season's crop or another GeoJSON outline."""
+    access.require(Role.OWNER)
+    fields.get(access, field_id)
+    name = None if changes.name is None else fields.checked_name(changes.name)
+    if changes.boundary is not None:
+        boundaries.correct(access, field_id, changes.boundary)
+    if name:
+        fields.rename(access, field_id, name)
+    if changes.crop:
+        fields.set_crop(access, field_id, season, changes.crop)
+    if changes.archived is not None:
+        boundaries.set_archived(access, field_id, changes.archived)

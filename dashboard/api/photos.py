@@ -1,8 +1,9 @@
 """Photos: their results, their pictures, and placing those that have no GPS."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, timedelta
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse
@@ -11,13 +12,13 @@ from starlette.concurrency import run_in_threadpool
 
 from core import track
 from core.assessment import Detection
-from core.labels import Label
 from core.position import PositionSource
 from core.priority.photo import next_step
 from core.roles import Role
-from dashboard.api.requests import FILE_BODY, Id, InSeason, OnFarm, received
-from db.photos import Photo, PhotoFilter
+from dashboard.api.requests import FILE_BODY, Id, OnFarm, Selected, received
+from db.photos import Photo
 from earleaf import photos, placing
+from earleaf.access import Access
 from earleaf.answers import Answer, answer, headline
 from earleaf.photos import Picture
 
@@ -38,6 +39,10 @@ class StoredPhoto(Answer):
     position_source: PositionSource | None
     accuracy_m: float | None
     stop: str | None
+    scout: str | None
+    review: str | None
+    """`confirmed`, `corrected` or `excluded`."""
+    deleted: bool
     headline: str
     next_step: str | None
 
@@ -67,18 +72,17 @@ class Matched(BaseModel):
 @router.get("/photos")
 def list_photos(
     access: OnFarm,
-    season: InSeason,
-    field: Id | Literal["unassigned"] | None = None,
-    day: date | None = None,
-    finding: Label | None = None,
+    selection: Selected,
     located: bool | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
 ) -> PhotoPage:
     """The latest day first, and within it the worst first. Only a single photo lists detections."""
-    wanted = PhotoFilter(field, day or season.first, day or season.last, finding, located)
+    wanted = replace(selection.photos, located=located)
     found = photos.find(access, wanted, limit, offset)
-    return PhotoPage(total=photos.count(access, wanted), photos=[_stored(photo) for photo in found])
+    return PhotoPage(
+        total=photos.count(access, wanted), photos=[_stored(access, photo) for photo in found]
+    )
 
 
 @router.get("/photos/{photo_id}")
@@ -86,7 +90,7 @@ def get_photo(access: OnFarm, photo_id: Id) -> StoredPhoto:
     """Its status is `waiting` until the worker has assessed it."""
     photo = photos.get(access, photo_id)
     outlines = photos.outlines(access, photo)
-    return _stored(photo, outlines.detections if outlines else ())
+    return _stored(access, photo, outlines.detections if outlines else ())
 
 
 @router.get("/photos/{photo_id}/original", response_class=FileResponse)
@@ -135,7 +139,7 @@ async def match_track(
         )
 
 
-def _stored(photo: Photo, detections: Sequence[Detection] = ()) -> StoredPhoto:
+def _stored(access: Access, photo: Photo, detections: Sequence[Detection] = ()) -> StoredPhoto:
     place, position = photo.place, photo.place.position
     common = answer(
         photo.name,
@@ -144,6 +148,7 @@ def _stored(photo: Photo, detections: Sequence[Detection] = ()) -> StoredPhoto:
         position=position,
         taken_at=photo.taken_at,
         result=photo.result,
+        priority=photos.priority(access, photo),
         detections=detections,
     )
     return StoredPhoto(
@@ -157,6 +162,11 @@ def _stored(photo: Photo, detections: Sequence[Detection] = ()) -> StoredPhoto:
         position_source=position.source if position else None,
         accuracy_m=position.accuracy_m if position else None,
         stop=photo.stop_key,
+        scout=photo.scout,
+        review=photo.review,
+        deleted=bool(photo.deleted_at),
         headline=headline(photo.result),
-        next_step=next_step(photo.result) if photo.result else None,
+        next_step=next_step(photo.result, common.priority)
+        if photo.result and not photo.excluded
+        else None,
     )

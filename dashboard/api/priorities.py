@@ -1,15 +1,15 @@
-"""The priority list, as JSON and as files."""
+"""The priority list, and the rules that make it."""
 
 from datetime import date
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter
 from pydantic import BaseModel
 
+from core.incidence import Incidence
+from core.priority.rules import Rules
 from core.priority.verdict import Standing
-from dashboard.api.requests import InSeason, OnFarm
-from earleaf import priorities
-from earleaf.exports.priorities import priority_table
-from earleaf.exports.tables import TableFormat, write_table
+from dashboard.api.requests import OnFarm, Selected
+from earleaf import farms, priorities
 
 router = APIRouter(tags=["priorities"])
 
@@ -27,10 +27,12 @@ class PriorityRow(BaseModel):
     samples: int
     mean_severity: float | None
     worst_severity: float | None
+    severity_change: float | None
+    incidence: Incidence | None
 
 
 @router.get("/priorities")
-def list_priorities(access: OnFarm, season: InSeason) -> list[PriorityRow]:
+def list_priorities(access: OnFarm, selection: Selected) -> list[PriorityRow]:
     """Most urgent first."""
     return [
         PriorityRow(
@@ -45,17 +47,19 @@ def list_priorities(access: OnFarm, season: InSeason) -> list[PriorityRow]:
             samples=entry.verdict.samples,
             mean_severity=entry.verdict.mean_severity,
             worst_severity=entry.verdict.worst_severity,
+            severity_change=entry.verdict.change,
+            incidence=entry.verdict.incidence,
         )
-        for entry in priorities.rank(access, season)
+        for entry in priorities.selected(access, selection)
     ]
 
 
-@router.get("/exports/priorities.{kind}", response_class=Response)
-def export_priorities(access: OnFarm, season: InSeason, kind: TableFormat) -> Response:
-    headers = {
-        "content-disposition": f'attachment; filename="priorities-{access.today()}.{kind}"',
-        "cache-control": "no-store",
-    }
-    return Response(
-        write_table(priority_table(access, season), kind), 200, headers, kind.media_type
-    )
+@router.get("/rules")
+def get_rules(access: OnFarm) -> Rules:
+    return access.farm.rules
+
+
+@router.put("/rules")
+def put_rules(access: OnFarm, rules: Rules) -> Rules:
+    """A rule that is left out goes back to its default. Nothing is assessed again."""
+    return farms.set_rules(access, dict(rules))

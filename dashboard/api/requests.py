@@ -2,18 +2,22 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import IO, Annotated
+from datetime import date
+from typing import IO, Annotated, Literal
 
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from core.errors import InputError, StoreError
+from core.labels import Label
 from core.position import Position, PositionSource
 from core.season import Season
+from core.severity import Grade
 from earleaf.access import Access, open_farm
 from earleaf.placing import checked_position
-from earleaf.seasons import seasons
+from earleaf.seasons import season_of
+from earleaf.selection import Selection
 
 Id = Annotated[int, Field(ge=1, lt=2**31)]
 Accuracy = Annotated[float, Field(gt=0, le=1e7, description="The GPS error, in metres.")]
@@ -41,16 +45,30 @@ def _farm(
 OnFarm = Annotated[Access, Depends(_farm)]
 
 
-def _season(
+Year = Annotated[int | None, Query(description="The year in which it starts. Default: the latest.")]
+
+
+def _season(access: OnFarm, season: Year = None) -> Season:
+    return season_of(access, season)
+
+
+def _selection(
     access: OnFarm,
-    season: Annotated[
-        int | None, Query(description="The year in which it starts. Default: the latest.")
-    ] = None,
-) -> Season:
-    return seasons(access, season).shown
+    season: Year = None,
+    as_of: Annotated[date | None, Query(description="Leave out what came later.")] = None,
+    field: Id | Literal["unassigned"] | None = None,
+    day: Annotated[date | None, Query(description="One visit.")] = None,
+    finding: Label | None = None,
+    grade: Grade | None = None,
+    scout: Id | None = None,
+) -> Selection:
+    return Selection(
+        season_of(access, season, day or as_of), as_of, field, day, finding, grade, scout
+    )
 
 
 InSeason = Annotated[Season, Depends(_season)]
+Selected = Annotated[Selection, Depends(_selection)]
 
 
 def position(

@@ -1,16 +1,23 @@
 """All that a phone needs to scout with no signal, in one answer."""
 
+from datetime import date
 from typing import Any
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
 from shapely.geometry import mapping
 
+from core.labels import Label
+from core.position import Position
 from core.roles import Role
+from core.season import Season
 from core.stop import PESTS, STAGES, LeafPosition
 from dashboard.api.requests import InSeason, OnFarm
-from earleaf import fields, priorities
+from earleaf import fields, follow_up, priorities, team
 from earleaf.access import Access, farms_of
+from earleaf.priorities import RankedField
+from earleaf.selection import Selection
+from earleaf.surveys import survey
 
 router = APIRouter(tags=["scouting"])
 
@@ -34,22 +41,33 @@ class ScoutingField(BaseModel):
     boundary: dict[str, Any] | None
 
 
+class OwnRecheck(BaseModel):
+    field_id: int
+    due: date
+    note: str
+    spot: Position | None
+    """Where to start: the field's worst hotspot, if it has one."""
+
+
 class Scouting(BaseModel):
     account: str
     farm: MemberFarm
     farms: list[MemberFarm]
     fields: list[ScoutingField]
     """Most urgent first."""
+    rechecks: list[OwnRecheck]
+    scouts: dict[int, str]
     stages: list[str]
+    findings: dict[str, str]
     leaf_positions: dict[str, str]
     pests: dict[str, str]
 
 
 @router.get("/scouting")
 def get_scouting(request: Request, access: OnFarm, season: InSeason) -> Scouting:
-    """Your farms, this farm's fields and which are due, and the choices for a stop's notes."""
-    shapes, listed = fields.shapes(access), []
-    for entry in priorities.rank(access, season):
+    """Your farms, this farm's fields, your rechecks, and the choices for a stop's notes."""
+    shapes, listed, ranked = fields.shapes(access), [], priorities.rank(access, season)
+    for entry in ranked:
         if entry.field:
             shape = shapes.get(entry.field.id)
             inside = shape.representative_point() if shape else None
@@ -69,7 +87,10 @@ def get_scouting(request: Request, access: OnFarm, season: InSeason) -> Scouting
         farm=_farm(access),
         farms=[_farm(other) for other in farms_of(access.store, request.state.account)],
         fields=listed,
+        rechecks=_rechecks(access, season, ranked),
+        scouts=team.scouts(access),
         stages=list(STAGES),
+        findings={label: label.words for label in Label},
         leaf_positions={position: position.words for position in LeafPosition},
         pests={pest: pest.words for pest in PESTS},
     )
@@ -77,3 +98,17 @@ def get_scouting(request: Request, access: OnFarm, season: InSeason) -> Scouting
 
 def _farm(access: Access) -> MemberFarm:
     return MemberFarm(id=access.farm.id, name=access.farm.name, role=access.role)
+
+
+def _rechecks(access: Access, season: Season, ranked: list[RankedField]) -> list[OwnRecheck]:
+    entries, own = {entry.field_id: entry for entry in ranked}, []
+    for recheck in follow_up.open_rechecks(access):
+        if recheck.scout_id == access.account_id:
+            found = survey(access, entries[recheck.field_id], Selection(season))
+            spot = (
+                next((hotspot.spot for hotspot in found.surface.hotspots), None) if found else None
+            )
+            own.append(
+                OwnRecheck(field_id=recheck.field_id, due=recheck.due, note=recheck.note, spot=spot)
+            )
+    return own

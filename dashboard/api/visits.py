@@ -79,6 +79,11 @@ def put_stop(access: OnFarm, key: StopKey, stop: NewStop) -> StoredStop:
     return _stored(stops.record(access, key, stop.notes, stop.taken_at, where, stop.field))
 
 
+@router.delete("/stops/{key}", status_code=204)
+def delete_stop(access: OnFarm, key: StopKey) -> None:
+    stops.remove(access, key)
+
+
 def _stored(stop: Stop) -> StoredStop:
     where = stop.place.position
     return StoredStop(

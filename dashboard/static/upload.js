@@ -152,7 +152,7 @@ function show({ name, outcome, message }) {
   tally[outcome] += 1;
   const words = {
     saved: "✓ Saved",
-    duplicate: "Duplicate: already here",
+    duplicate: `Duplicate. ${message ?? "It is already here."}`,
     refused: `✕ Refused. ${message}`,
   };
   // What went wrong goes to the top, where it is seen.

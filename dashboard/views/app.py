@@ -18,11 +18,20 @@ from earleaf.store import Store
 PAGES = {
     "overview": ("overview", "Overview", Role.GROWER),
     "map": ("field_map", "Map", Role.GROWER),
+    "review": ("review", "Review", Role.OWNER),
     "upload": ("upload", "Upload", Role.SCOUT),
-    "fields": ("fields", "Fields", Role.GROWER),
-    "team": ("team", "Team", Role.GROWER),
+    "more": ("more", "More", Role.GROWER),
+    "export": ("export", "Export", None),
+    "field": ("field_editor", "Field", None),
+    "fields": ("fields", "Fields", None),
+    "follow-up": ("follow_up", "Follow-up", None),
     "photo": ("photo", "Photo", None),
+    "photos": ("gallery", "Photos", None),
     "place": ("place", "Place photos", None),
+    "rules": ("rules", "Rules", None),
+    "tables": ("tables", "Import a table", None),
+    "team": ("team", "Team", None),
+    "trend": ("trend", "Trend", None),
 }
 
 

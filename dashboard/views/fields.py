@@ -2,41 +2,62 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit_folium import st_folium
 
-from core.boundaries.reading import FORMATS
+from core.boundaries.reading import FORMATS, BoundaryFile, read_boundaries
 from core.roles import Role
 from core.wording import counted
-from dashboard.views.parts import done, last_done, notice, reporting, show
+from dashboard.views import maps
+from dashboard.views.filters import season
+from dashboard.views.parts import action_row, done, last_done, notice, reporting, show
 from dashboard.views.viewer import Viewer
-from earleaf import fields
+from earleaf import boundaries, fields
 from earleaf.access import Access
 
 _MOST_SKIPPED = 20
+_MOST_PREVIEWED = 500
 
 
 def draw(viewer: Viewer) -> None:
-    access = viewer.access
-    top = st.container()
+    access, unit, top = viewer.access, viewer.access.farm.area_unit, st.container()
     last_done()
-    listed = fields.with_photo_counts(access, viewer.season())
+    listed = fields.overview(access, season(viewer))
     with top:
-        area = sum(field.area_ha or 0 for field, _ in listed)
-        under = (
-            f"{counted(len(listed), 'field')} · {area:,.1f} ha" if listed else "There are none yet."
+        area = unit.words(sum(field.area_ha or 0 for field, _, _ in listed))
+        show(
+            "heading",
+            "Fields",
+            f"{counted(len(listed), 'field')} · {area}" if listed else "There are none yet.",
         )
-        show("heading", "Fields", under)
     if access.role is Role.OWNER:
-        _import_form(access)
+        with st.container(border=True, key="import"), reporting():
+            _import(access)
     if listed:
         table = pd.DataFrame(
-            [(field.name, field.area_ha, photos, f"#{field.id}") for field, photos in listed],
-            columns=["Field", "Hectares", "Photos", "Number"],
+            [
+                (
+                    f.name,
+                    f.area_ha and round(unit.of(f.area_ha), 2),
+                    photos,
+                    crop.hybrid,
+                    crop.planted,
+                    f"#{f.id}",
+                )
+                for f, photos, crop in listed
+            ],
+            columns=["Field", f"Area, {unit}", "Photos", "Hybrid", "Planted", "Number"],
         )
-        hectares = st.column_config.NumberColumn(format="%.2f")
-        st.dataframe(
-            table, hide_index=True, column_config={"Hectares": hectares}, placeholder="no boundary"
-        )
+        st.dataframe(table, hide_index=True, placeholder="")
+    if access.role is Role.OWNER:
+        titles = fields.titles([field for field, _, _ in listed])
+        if titles and (
+            chosen := st.selectbox("Edit a field", titles, None, format_func=titles.__getitem__)
+        ):
+            viewer.go("field", id=chosen)
+        viewer.link("field", "**Draw a new field →**")
+        _archive(access)
     if access.role.covers(Role.SCOUT):
+        viewer.link("tables", "**Import hybrids, planting dates or counts →**")
         with (
             st.expander("Add a field that has no boundary"),
             st.form("add", clear_on_submit=True, border=False),
@@ -47,24 +68,59 @@ def draw(viewer: Viewer) -> None:
                     done(f"Added “{fields.add(access, name).name}”.")
 
 
-def _import_form(access: Access) -> None:
-    with st.form("import"):
-        file = st.file_uploader(f"Boundaries: {FORMATS}")
-        with st.expander("If the file needs help"):
-            crs = st.text_input("Coordinate system, if it declares none", placeholder="EPSG:32615")
-            column = st.text_input(
-                "The column that names the fields", placeholder="Found by itself"
-            )
-        if not st.form_submit_button("Import", type="primary"):
-            return
-        if not file:
-            notice("bad", "Choose a file first.")
-            return
-        with reporting():
-            imported = fields.import_fields(
-                access, file.name, file.getvalue(), crs=crs or None, name_column=column or None
-            )
-            skipped = [f"Skipped {line}" for line in imported.skipped[:_MOST_SKIPPED]]
-            if more := len(imported.skipped) - len(skipped):
-                skipped.append(f"Skipped {more:,} more.")
-            done(imported.summary, skipped)
+def _import(access: Access) -> None:
+    turn = st.session_state.get("imports", 0)  # a new key empties the uploader
+    if not (file := st.file_uploader(f"Import boundaries: {FORMATS}", key=f"boundaries-{turn}")):
+        return
+    with st.container(horizontal=True):
+        column_slot = st.container()
+        crs = st.text_input(
+            "Coordinate system, if the file has none",
+            placeholder="EPSG:32615",
+            key=f"crs-{file.file_id}",
+        )
+    column = st.session_state.get(f"column-{file.file_id}")
+    found = read_boundaries(file.name, file.getvalue(), crs=crs or None, name_column=column)
+    column_slot.selectbox(
+        "Column with the names",
+        found.columns,
+        None,
+        placeholder="Earleaf's guess",
+        key=f"column-{file.file_id}",
+    )
+    if st.button(f"Import {counted(len(found.boundaries), 'field')}", type="primary"):
+        st.session_state["imports"] = turn + 1
+        done(boundaries.add_boundaries(access, found.boundaries).summary, _skipped(found))
+    _preview(access, found)
+
+
+def _preview(access: Access, found: BoundaryFile) -> None:
+    unit, shown = access.farm.area_unit, found.boundaries[:_MOST_PREVIEWED]
+    if found.skipped:
+        notice("warn", "These will be skipped:", _skipped(found))
+    left, right = st.columns(2)
+    with left:
+        rows = [(boundary.name, round(unit.of(boundary.area_ha), 2)) for boundary in shown]
+        st.dataframe(
+            pd.DataFrame(rows, columns=["Name", f"Area, {unit}"]), hide_index=True, height=300
+        )
+    with right:
+        drawn = maps.base_map(access.store.settings, [boundary.shape for boundary in shown])
+        maps.add_outlines(drawn, shown)
+        st_folium(drawn, key="preview", height=300, use_container_width=True, returned_objects=[])
+
+
+def _skipped(found: BoundaryFile) -> list[str]:
+    more = len(found.skipped) - _MOST_SKIPPED
+    return [f"Skipped {line}" for line in found.skipped[:_MOST_SKIPPED]] + (
+        [f"And {more:,} more."] if more > 0 else []
+    )
+
+
+def _archive(access: Access) -> None:
+    if archived := fields.every(access, archived=True):
+        with st.expander(f"Archived: {counted(len(archived), 'field')}"):
+            for field in archived:
+                if action_row(field.name, "Bring back", f"unarchive-{field.id}"):
+                    boundaries.set_archived(access, field.id, False)
+                    done(f"“{field.name}” is back in use.")

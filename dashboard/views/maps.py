@@ -1,4 +1,4 @@
-"""Leaflet maps of fields and photos. All but the base tiles comes from this server."""
+"""Leaflet maps of fields, surfaces and photos. All but the base tiles comes from this server."""
 
 import json
 import math
@@ -16,15 +16,25 @@ from shapely import MultiPolygon
 from shapely.geometry import mapping
 from xstatic.pkg import leaflet
 
+from core.boundaries.boundary import Boundary
+from core.route import NextStop
+from core.surface import Surface
+from core.units import AreaUnit
 from dashboard.templating import STATIC
-from dashboard.views.looks import PHOTO_LEGEND, photo_look, standing_look
-from db.photos import Photo
+from db.photos import MapPoint
 from earleaf.answers import headline
+from earleaf.looks import GRADE_LOOKS, photo_look, standing_look
 from earleaf.priorities import RankedField
 from earleaf.settings import Settings
 
-_ORDER = {look: index for index, look in enumerate(PHOTO_LEGEND)}
+MOST_DOTS = 1500
+
+Feature = dict[str, Any]
+
+_INK = "#16211a"
 _MARGIN = 0.0002
+_MOST_LABELS = 12
+_LABEL = {"permanent": True, "direction": "center", "className": "field-name"}
 _STYLES = "".join(
     file.read_text("utf-8") for file in (Path(leaflet.BASE_DIR, "leaflet.css"), STATIC / "map.css")
 )
@@ -49,7 +59,7 @@ class _Features(folium.MacroElement):
         {% endmacro %}
     """)
 
-    def __init__(self, features: list[dict[str, Any]]) -> None:
+    def __init__(self, features: list[Feature]) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         # folium runs its own output through Jinja again, so no brace in a name may reach it.
         self.encoded = quote(json.dumps(features, separators=(",", ":")), safe=",:[]")
@@ -65,76 +75,162 @@ def base_map(settings: Settings, shapes: Sequence[shapely.Geometry]) -> folium.M
     # wait for linked ones, and labels that are measured without them land on the wrong field.
     header = folium.Element(f"<style>{{% raw %}}{_STYLES}{{% endraw %}}</style>")
     drawn.get_root().header = header  # type: ignore[attr-defined]
-    if settings.tile_url != "off":
-        credit = escape(settings.tile_credit)
-        folium.TileLayer(settings.tile_url, attr=credit, max_zoom=21, max_native_zoom=19).add_to(
-            drawn
-        )
+    for index, (name, (url, credit)) in enumerate(settings.base_layers.items()):
+        folium.TileLayer(
+            url, attr=escape(credit), name=name, show=not index, max_zoom=21, max_native_zoom=19
+        ).add_to(drawn)
+    if len(settings.base_layers) > 1:
+        folium.LayerControl(collapsed=False).add_to(drawn)
     if shapes:
         west, south, east, north = shapely.total_bounds(shapes).tolist()
-        drawn.fit_bounds(
-            [(south - _MARGIN, west - _MARGIN), (north + _MARGIN, east + _MARGIN)], max_zoom=19
-        )
+        corners = [(south - _MARGIN, west - _MARGIN), (north + _MARGIN, east + _MARGIN)]
+        drawn.fit_bounds(corners, padding=(12, 12), max_zoom=19)
     return drawn
 
 
 def add_fields(
-    drawn: folium.Map, ranked: Sequence[RankedField], shapes: Mapping[int, MultiPolygon]
+    drawn: folium.Map,
+    ranked: Sequence[RankedField],
+    shapes: Mapping[int, MultiPolygon],
+    *,
+    filled: bool = True,
 ) -> None:
     west, south, east, north = shapely.total_bounds(list(shapes.values())) if shapes else [0] * 4
-    detail = math.hypot(east - west, north - south) / 20_000
-    named = {"permanent": True, "direction": "center", "className": "field-name"}
+    detail, labelled = (
+        math.hypot(east - west, north - south) / 20_000,
+        1 < len(shapes) <= _MOST_LABELS,
+    )
     features = []
     for entry in ranked:
         if entry.field and (shape := shapes.get(entry.field.id)):
-            fill = standing_look(entry.verdict.standing).fill
-            outline = shapely.transform(shape.simplify(detail), lambda points: np.round(points, 7))
-            properties = {
-                "field": entry.field.id,
-                "words": f"{entry.name}\n{entry.verdict.standing.words}",
-                "tooltip": named if 1 < len(shapes) <= 12 else {"sticky": True},
-                "style": {
-                    "color": "#16211a",
-                    "weight": 2,
-                    "fillColor": fill,
-                    "fillOpacity": 0.25,
-                    "className": "field",
-                },
-            }
-            features.append(
-                {"type": "Feature", "geometry": mapping(outline), "properties": properties}
-            )
-    _Features(features).add_to(drawn)
-
-
-def add_photos(drawn: folium.Map, photos: Sequence[Photo]) -> None:
-    """The worst are drawn last, so that no point hides a worse one."""
-    features = []
-    for photo in sorted(
-        photos, key=lambda p: (_ORDER[photo_look(p.result)], (p.result and p.result.severity) or 0)
-    ):
-        if position := photo.place.position:
-            look = photo_look(photo.result)
+            standing = entry.verdict.standing
+            look = standing_look(standing)
             style = {
-                "radius": look.radius,
+                "color": _INK,
+                "weight": 2,
+                "fill": filled,
                 "fillColor": look.fill,
-                "fillOpacity": 1,
-                "color": "#16211a",
-                "weight": 1.5,
-                "className": "photo",
+                "fillOpacity": 0.4,
+                "className": "field",
             }
+            words = f"{look.mark} {entry.name}" if labelled else f"{entry.name}\n{standing.words}"
             features.append(
-                {
-                    "type": "Feature",
-                    "geometry": {
-                        "type": "Point",
-                        "coordinates": [position.longitude, position.latitude],
-                    },
-                    "properties": {
-                        "photo": photo.id,
-                        "words": f"{photo.field or 'Unassigned'}\n{headline(photo.result)}",
-                        "style": style,
-                    },
-                }
+                _feature(
+                    shape.simplify(detail),
+                    words,
+                    style,
+                    _LABEL if labelled else None,
+                    field=entry.field.id,
+                )
             )
     _Features(features).add_to(drawn)
+
+
+def add_outlines(drawn: folium.Map, boundaries: Sequence[Boundary]) -> None:
+    style = {"color": _INK, "weight": 2, "className": "field"}
+    _Features([_feature(boundary.shape, boundary.name, style) for boundary in boundaries]).add_to(
+        drawn
+    )
+
+
+def add_surface(drawn: folium.Map, surface: Surface, unit: AreaUnit) -> None:
+    features = [
+        _feature(
+            zone,
+            f"Estimated: {grade}",
+            {
+                "stroke": False,
+                "fillColor": GRADE_LOOKS[grade].fill,
+                "fillOpacity": 0.45,
+                "className": "zone",
+            },
+        )
+        for grade, zone in surface.zones.items()
+    ]
+    for name, patches, dashes in (
+        ("Hotspot", surface.hotspots, "8 4"),
+        ("Not scouted", surface.gaps, "1 5"),
+    ):
+        style = {
+            "color": _INK,
+            "weight": 1.5,
+            "dashArray": dashes,
+            "fillOpacity": 0,
+            "className": name.split()[0].lower(),
+        }
+        features += [
+            _feature(patch.shape, f"{name}, {unit.words(patch.area_ha)}", style)
+            for patch in patches
+        ]
+    _Features(features).add_to(drawn)
+
+
+def add_photos(
+    drawn: folium.Map, points: Sequence[MapPoint], unassigned: Sequence[MapPoint] = ()
+) -> None:
+    """The worst are drawn last, so that no point hides a worse one."""
+    ordered = sorted(
+        points, key=lambda p: (photo_look(p.result).radius, (p.result and p.result.severity) or 0)
+    )
+    if len(ordered) > MOST_DOTS:  # the worst photo of each cell stands for the cell
+        spots = np.array([(point.longitude, point.latitude) for point in ordered])
+        cells = (spots - spots.min(axis=0)) / (np.ptp(spots, axis=0) + 1e-9) * math.isqrt(MOST_DOTS)
+        worst = {tuple(cell): index for index, cell in enumerate(cells.astype(int).tolist())}
+        ordered = [ordered[index] for index in sorted(worst.values())]
+    labelled = {point.photo_id for point in unassigned[:1]}
+    features = []
+    for point in ordered:
+        look, named = photo_look(point.result), point.photo_id in labelled
+        style = {
+            "radius": look.radius,
+            "fillColor": look.fill,
+            "fillOpacity": 1,
+            "color": _INK,
+            "weight": 1.5,
+            "className": "photo",
+        }
+        words = "Unassigned" if named else headline(point.result) if point.result else "Not counted"
+        tooltip = {**_LABEL, "direction": "bottom"} if named else None
+        features.append(
+            _feature(
+                shapely.Point(point.longitude, point.latitude),
+                words,
+                style,
+                tooltip,
+                photo=point.photo_id,
+            )
+        )
+    _Features(features).add_to(drawn)
+
+
+def add_route(drawn: folium.Map, stops: Sequence[NextStop]) -> None:
+    spots = [(stop.position.longitude, stop.position.latitude) for stop in stops]
+    features = (
+        [_feature(shapely.LineString(spots), "The walk", {"color": _INK, "weight": 3})]
+        if spots[1:]
+        else []
+    )
+    style = {
+        "radius": 12,
+        "color": _INK,
+        "fillColor": "white",
+        "fillOpacity": 1,
+        "className": "stop",
+    }
+    features += [
+        _feature(shapely.Point(spot), str(n), style, _LABEL)
+        for n, spot in enumerate(spots, start=1)
+    ]
+    _Features(features).add_to(drawn)
+
+
+def _feature(
+    shape: shapely.Geometry,
+    words: str,
+    style: Mapping[str, object],
+    tooltip: object = None,
+    **ids: int,
+) -> Feature:
+    geometry = mapping(shapely.transform(shape, lambda points: np.round(points, 7)))  # type: ignore[arg-type]
+    properties = {"words": words, "style": style, "tooltip": tooltip or {"sticky": True}, **ids}
+    return {"type": "Feature", "geometry": geometry, "properties": properties}

@@ -1,74 +1,72 @@
 """The overview: which field to go to, and why."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from core.priority.verdict import Standing
 from core.roles import Role
-from core.wording import counted
-from dashboard.views.looks import standing_look
+from core.wording import counted, spoken_date
+from dashboard.views.cards import field_card
+from dashboard.views.filters import filters
 from dashboard.views.parts import notice, page_of, redraw_when_assessed, show
 from dashboard.views.viewer import Viewer
-from db.photos import UNASSIGNED, PhotoFilter
-from earleaf import priorities
-from earleaf.priorities import RankedField
+from earleaf import follow_up
 
 _PAGE = 20
 
 
 def draw(viewer: Viewer) -> None:
-    top = st.container()
-    season = viewer.season()
-    ranked = priorities.rank(viewer.access, season)
-    if not ranked:
-        _welcome(viewer)
+    top, cards, pages = st.container(), st.container(), st.container()
+    filtered = filters(viewer, "as_of")
+    ranked, selection = filtered.ranked, filtered.selection
+    if not ranked and not selection.as_of:
+        with top:
+            _welcome(viewer)
         return
 
     urgent = sum(
         entry.verdict.standing in (Standing.INTERVENE, Standing.REINSPECT) for entry in ranked
     )
-    fields, photos = (
-        sum(bool(entry.field) for entry in ranked),
-        sum(entry.photos for entry in ranked),
-    )
+    facts = [
+        f"As of {spoken_date(selection.as_of)}"
+        if selection.as_of
+        else f"Season {selection.season.name}",
+        counted(sum(bool(entry.field) for entry in ranked), "field"),
+        counted(sum(entry.photos for entry in ranked), "photo"),
+        f"{urgent:,} urgent",
+    ]
     with top:
-        under = f"Season {season.name} · {counted(fields, 'field')} · {counted(photos, 'photo')}"
-        show("heading", "Where to go next", f"{under} · {urgent:,} urgent")
+        show("heading", "Where to go next", " · ".join(facts))
         if waiting := sum(entry.waiting for entry in ranked):
             notice("warn", f"Assessing {counted(waiting, 'photo')}. The list updates by itself.")
-            redraw_when_assessed(
-                viewer.access,
-                PhotoFilter(first=season.first, last=season.last, waiting=True),
-                waiting,
-            )
+            redraw_when_assessed(viewer.access, replace(selection.photos, waiting=True), waiting)
+    with pages:
+        shown = ranked[page_of(len(ranked), _PAGE, "fields")]
 
-    cards = st.container()
-    shown = ranked[page_of(len(ranked), _PAGE, "fields")]
+    open_now = [] if selection.as_of else follow_up.open_rechecks(viewer.access)
+    rechecks: dict[int | None, str] = {
+        r.field_id: f"recheck by {r.scout}, due {spoken_date(r.due)}" for r in reversed(open_now)
+    }
     with cards:
         for entry in shown:
-            card(viewer, entry)
-    exports = {
-        f"Download {kind.upper()}": viewer.api(f"exports/priorities.{kind}", season=season.year)
-        for kind in ("csv", "xlsx")
+            with st.container(key=f"card-{entry.rank}"):
+                field_card(viewer, entry, rechecks.get(entry.field_id))
+                viewer.link(
+                    "map",
+                    f"Open the map of number {entry.rank}",
+                    field=entry.choice,
+                    as_of=selection.as_of,
+                )
+    files = {
+        "Download CSV": "priorities.csv",
+        "Download XLSX": "priorities.xlsx",
+        "PDF report": "report.pdf",
     }
-    show("links", exports)
-
-
-def card(viewer: Viewer, entry: RankedField, *, linked: bool = True) -> None:
-    facts = [counted(entry.photos, "photo")]
-    if stops := sum(visit.stops for visit in entry.visits):
-        facts.append(counted(stops, "stop"))
-    if not entry.field:
-        facts.append("in no field")
-    elif entry.field.area_ha:
-        facts.append(f"{entry.field.area_ha:,.1f} ha")
-    with st.container(key=f"card-{entry.rank}" if linked else None):
-        show("ranked", entry, standing_look(entry.verdict.standing), " · ".join(facts))
-        if linked:
-            viewer.link(
-                "map",
-                f"Open the map of number {entry.rank}",
-                field=entry.field_id or UNASSIGNED,
-            )
+    show(
+        "links",
+        {words: viewer.api(f"exports/{name}", **filtered.query) for words, name in files.items()},
+    )
 
 
 def _welcome(viewer: Viewer) -> None:
@@ -78,8 +76,7 @@ def _welcome(viewer: Viewer) -> None:
         return
     show(
         "text",
-        "Upload photos of maize leaves, one leaf to a photo. "
-        "Field boundaries can come before or after.",
+        "Upload photos of maize leaves, one leaf to a photo. Boundaries can come before or after.",
     )
     viewer.link("upload", "**Upload photos →**")
     viewer.link("fields", "**Import field boundaries →**")

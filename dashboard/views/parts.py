@@ -47,6 +47,17 @@ def last_done() -> None:
             notice("good", *message)
 
 
+def action_row(
+    words: str, action: str, key: str, offered: bool = True, *, confirm: bool = False
+) -> bool:
+    """A line of text with a button beside it. True when that was pressed."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show("text", words)
+        if offered and confirm:
+            return st.popover(action, key=f"ask-{key}").button(f"Yes, {action.lower()}", key=key)
+        return offered and st.button(action, key=key)
+
+
 def page_of(total: int, size: int, key: str) -> slice:
     """The part of a long list to show."""
     if total <= size:

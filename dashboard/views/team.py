@@ -1,4 +1,4 @@
-"""The farm's people, their devices and tokens, and the farm's name."""
+"""The farm's people, and their devices and tokens."""
 
 from urllib.parse import urlsplit
 
@@ -7,9 +7,9 @@ import streamlit as st
 
 from core.roles import Role
 from core.wording import spoken_date
-from dashboard.views.parts import done, last_done, notice, reporting, show
+from dashboard.views.parts import action_row, done, last_done, notice, show
 from dashboard.views.viewer import Viewer
-from earleaf import farms, team
+from earleaf import team
 from earleaf.access import Access
 from earleaf.team import Member
 
@@ -33,8 +33,6 @@ def draw(viewer: Viewer) -> None:
         label = st.text_input("What it is for")
         if st.form_submit_button("Make token"):
             show("secret", "Copy it now. It is not shown again.", team.make_token(access, label))
-    if access.role is Role.OWNER:
-        _farms(viewer)
 
 
 def _invitations(access: Access) -> None:
@@ -54,7 +52,7 @@ def _invitations(access: Access) -> None:
         words = (
             f"Open invitation for a {invitation.role}, until {spoken_date(invitation.expires_at)}"
         )
-        if _row(words, "Withdraw", f"withdraw-{invitation.id}"):
+        if action_row(words, "Withdraw", f"withdraw-{invitation.id}"):
             team.withdraw(access, invitation.id)
             done("The invitation no longer works.")
 
@@ -64,7 +62,7 @@ def _member(access: Access, member: Member) -> None:
     show("text", f"{member.name}{' (you)' if own else ''} · {member.role}", "subtitle")
     for credential in member.credentials:
         words = f"{credential.label}, since {spoken_date(credential.made_at)}"
-        if _row(words, "Revoke", f"revoke-{credential.id}"):
+        if action_row(words, "Revoke", f"revoke-{credential.id}"):
             team.revoke(access, member.id, credential.id)
             done(f"Revoked: {credential.label}.")
     if access.role is Role.OWNER and not own:
@@ -72,24 +70,3 @@ def _member(access: Access, member: Member) -> None:
             if st.button("Yes, remove them", key=f"remove-{member.id}"):
                 team.remove(access, member.id)
                 done(f"Removed {member.name}. Their photos stay.")
-
-
-def _row(words: str, action: str, key: str) -> bool:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        show("text", words)
-        return st.button(action, key=key)
-
-
-def _farms(viewer: Viewer) -> None:
-    with st.expander("Rename this farm, or add another"), st.form("farm", border=False):
-        name = st.text_input("Name of the farm")
-        with reporting(), st.container(horizontal=True):
-            rename, add = (
-                st.form_submit_button("Rename this farm"),
-                st.form_submit_button("Add as a new farm"),
-            )
-            if rename:
-                farms.rename(viewer.access, name)
-                done("The farm is renamed.")
-            if add:
-                viewer.go("overview", farm=farms.add(viewer.access, name).id, season=None)

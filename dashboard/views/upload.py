@@ -7,8 +7,9 @@ is down. So this page mounts static/upload.js, which sends each file by plain HT
 import streamlit as st
 
 from core.roles import Role
+from dashboard.views.filters import choose
 from dashboard.views.parts import show
-from dashboard.views.viewer import Viewer, choose
+from dashboard.views.viewer import Viewer
 from earleaf import fields
 
 _uploader = st.components.v2.component(

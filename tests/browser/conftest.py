@@ -24,6 +24,7 @@ _FLAGS = [
     "--disable-sync",
 ]
 _OUTSIDE = re.compile(r"^https?://(?!127\.0\.0\.1[:/]|plain\.test[:/])")
+_TILES = ("https://tile.openstreetmap.org/", "https://server.arcgisonline.com/")
 _SCREENSHOTS = os.environ.get("EARLEAF_SCREENSHOTS")
 
 expect.set_options(timeout=45_000)
@@ -58,7 +59,7 @@ def open_page(browser):
     contexts, faults = [], []
 
     def block(route):
-        if not route.request.url.startswith("https://tile.openstreetmap.org/"):
+        if not route.request.url.startswith(_TILES):
             faults.append(f"a request to {route.request.url}")
         route.abort()
 

@@ -26,9 +26,9 @@ def settle(page):
     expect(page.locator("[data-test-script-state=notRunning]")).to_have_count(1)
 
 
-def pick_file(page, form, picked):
+def pick_file(page, picked):
     with page.expect_response(lambda response: "upload_file" in response.url):
-        form.locator("input[type=file]").set_input_files(picked)
+        page.locator("input[type=file]").set_input_files(picked)
     settle(page)
 
 

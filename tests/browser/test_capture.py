@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from core.photos.reading import decode, read_facts
 from core.roles import Role
-from earleaf import fields, team
+from earleaf import boundaries, team
 from tests.browser.steps import file, go_to
 from tests.running import PASSWORD, wait_for
 from tests.samples import IN_EAST, IN_WEST, geojson, leaf_pixels, photo
@@ -23,7 +23,7 @@ def fix(at):
 
 @pytest.fixture
 def owner(server, access):
-    fields.import_fields(access, "f", geojson())
+    boundaries.import_fields(access, "f", geojson())
     return server.owner()
 
 
@@ -248,7 +248,8 @@ def test_the_owner_invites_a_grower_and_revoking_closes_a_page_that_is_open(
 ):
     ana, grower = open_page(), open_page("phone")
     join(ana, server.link)
-    go_to(ana, "Team")
+    go_to(ana, "More")
+    ana.get_by_role("link", name="Team").click()
     ana.get_by_text("Grower: can only look").click()
     ana.get_by_role("button", name="Make invitation").click()
     expect(ana.get_by_alt_text("The link as a QR code")).to_be_visible()

@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from dashboard.views.app import PAGES
 from tests.browser.steps import card, choose, file, go_to, pick_file, settle, the_map
 from tests.running import Server
 from tests.samples import NASTY_NAMES, geojson, leaf_pixels, nasty_fields, photo, square
@@ -52,8 +53,10 @@ def test_a_walk_becomes_a_map_and_a_priority_list(
     check_layout(page, "empty")
 
     page.get_by_role("link", name="Import field boundaries").click()
-    pick_file(page, page.get_by_test_id("stForm").first, boundaries)
-    page.get_by_role("button", name="Import", exact=True).click()
+    pick_file(page, boundaries)
+    expect(the_map(page).locator("path.field")).to_have_count(4)
+    check_layout(page, "preview")
+    page.get_by_role("button", name="Import 4 fields").click()
     expect(page.get_by_text("Added 4 fields")).to_be_visible()
     check_layout(page, "fields")
 
@@ -116,7 +119,7 @@ def test_names_stay_text_on_every_page(server, open_page, join):
     page.get_by_role("link", name="Open photo 1").click()
     expect(page.locator(".pairs")).to_contain_text("<i>*a*.jpg")
     expect(page.get_by_text(f"{NASTY_NAMES[1]} ·")).to_be_visible()
-    go_to(page, "Team")
+    page.goto(f"{server.url}/team")
     expect(page.get_by_text(f"{NASTY_NAMES[1]} (you)")).to_be_visible()
 
 
@@ -134,7 +137,7 @@ def test_a_photo_with_no_gps_is_given_a_field_and_then_a_pin(server, open_page, 
     page.goto(f"{server.url}/photo?id=1")
     expect(page.get_by_text("What to do next")).to_be_visible()
     choose(page, "Field", "West")
-    page.get_by_role("button", name="Save", exact=True).click()
+    page.get_by_role("button", name="Move", exact=True).click()
     expect(page.get_by_text("The photo's field is saved.")).to_be_visible()
 
     page.goto(f"{server.url}/place")
@@ -155,11 +158,13 @@ def test_the_demo_is_marked_shows_every_page_and_leaves_real_data_alone(
         page.goto(demo.link)
         page.get_by_role("button", name="Open the example farm").click()
         expect(page.locator(".ranked").first).to_contain_text("Intervene")
-        for tab in page.locator(".st-key-navigation a").all_inner_texts():
-            go_to(page, tab.strip())
+        for path in PAGES:
+            page.goto(f"{demo.url}/{path}?field=1&id=1".replace("/overview", "/"))
+            expect(page.locator(".st-key-navigation")).to_be_visible()
             settle(page)
             expect(page.get_by_text("Example farm.")).to_be_visible()
-            check_layout(page, f"demo-{tab.strip().lower()}")
+            check_layout(page, f"demo-{path}")
+            expect(page.locator(".notice.bad")).to_have_count(0)
         page.goto(f"{demo.url}/photo?id=1")
         expect(page.locator(".pairs")).to_contain_text("simulated")
     assert not (tmp_path / "data").exists()

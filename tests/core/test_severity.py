@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core import metrics
-from core.severity import grade, measure
+from core.severity import PAPER_SCALE, measure
 
 
 def test_only_lesions_on_the_leaf_count():
@@ -18,7 +18,7 @@ def test_a_speck_does_not_round_down_to_a_clean_leaf():
 
 
 def test_grades_change_after_10_and_35():
-    assert [grade(s) for s in (0, 0.1, 10, 10.1, 35, 35.1)] == [
+    assert [PAPER_SCALE.grade(s) for s in (0, 0.1, 10, 10.1, 35, 35.1)] == [
         "none",
         "mild",
         "mild",

@@ -1,4 +1,7 @@
+import io
 import math
+from dataclasses import replace
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -7,13 +10,19 @@ from PIL import Image
 
 from core.errors import InputError
 from core.labels import Label
+from core.models.weights import load_network
 from core.simulation import draw_leaf
 from core.training.dataset import read_dataset
-from core.training.loop import Recipe, train
+from core.training.loop import FINE_TUNING, Recipe, train
 from core.training.loss import disease_loss, mask_loss, sign_loss
-from earleaf import models
+from earleaf import models, review
+from earleaf.exports.kinds import Export, Format
+from earleaf.exports.writing import write
+from earleaf.seasons import season_of
+from earleaf.selection import Selection
 from earleaf.settings import Settings
 from earleaf.training import train_model
+from tests.samples import photo
 
 HEADER = "file,split,group,label,lesion_mask,leaf_mask,severity"
 
@@ -63,9 +72,9 @@ def test_a_table_as_a_european_spreadsheet_saves_it_reads_the_same(dataset):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("test,7", "test,0", "line 9: group “0” is in both train and test"),
-        ("1,leaf_blight", "1,blihgt", "line 3: label “blihgt” is not one of"),
-        ("leaf2.png", "gone.png", "line 4: leaf_mask “gone.png” is not a file"),
+        ("test,7", "test,0", "row 9: group “0” is in both train and test"),
+        ("1,leaf_blight", "1,blihgt", "row 3: label “blihgt” is not one of"),
+        ("leaf2.png", "gone.png", "row 4: leaf_mask “gone.png” is not a file"),
     ],
 )
 def test_a_broken_row_is_named(dataset, old, new, cause):
@@ -119,3 +128,25 @@ def test_training_lowers_the_loss_and_gives_a_model_that_can_be_named(dataset):
         p.split == "train" for p in read_dataset(dataset)
     )
     assert list(card.scores) == ["validation"]
+
+
+def test_reviewed_photos_export_as_a_dataset_that_fine_tunes_the_shipped_model(
+    access, add_photo, tmp_path
+):
+    for day in range(1, 5):
+        leaf = draw_leaf(Label.RUST, 5, np.random.default_rng(day))
+        add_photo(photo(when=f"2026-07-0{day} 09:00:00", pixels=leaf.pixels), leaf.assessment)
+    review.confirm(access, 1)
+    review.change(access, 2, [], 0)
+    review.exclude(access, 3)
+    data = write(access, Export.DATASET, Format.ZIP, Selection(season_of(access)))
+    ZipFile(io.BytesIO(data)).extractall(tmp_path / "reviewed")
+    found = {(p.label, bool(p.lesion_mask)) for p in read_dataset(tmp_path / "reviewed")}
+    assert found == {("rust", True), ("healthy", False)}
+
+    recipe = replace(FINE_TUNING, steps=2, batch=4, side=96, start="earleaf-1")
+    tuned = train_model(
+        Settings(), tmp_path / "reviewed", "ours", recipe, math.inf, lambda *_: None
+    )
+    before, after = (load_network(m).head[1].weight for m in (models.find(Settings()), tuned))
+    assert 0 < (after - before).abs().max() < 0.001

@@ -1,7 +1,10 @@
+from collections import defaultdict
+from datetime import date
+
 import pytest
 
 from core.roles import Role
-from earleaf import accounts, farms, fields, team
+from earleaf import accounts, boundaries, farms, follow_up, team
 from earleaf.access import open_farm, open_locally
 from tests.running import PASSWORD
 from tests.samples import IN_WEST, assessment, geojson, gpx, photo
@@ -26,22 +29,41 @@ RULES = {
     "POST /v1/fields": (SCOUT, {"json": {"name": "Garden"}}),
     "POST /v1/fields/import": (OWNER, {"content": geojson()}),
     "GET /v1/priorities": (GROWER, {}),
-    "GET /v1/exports/priorities.{kind}": (GROWER, {}),
+    "GET /v1/exports/{export}.{kind}": (GROWER, {}),
     "GET /v1/scouting": (GROWER, {}),
+    "GET /v1/rules": (GROWER, {}),
+    "PUT /v1/rules": (OWNER, {"json": {}}),
+    "PATCH /v1/fields/{field_id}": (OWNER, {"json": {"name": "West"}}),
+    "POST /v1/imports/{sheet}": (SCOUT, {"content": "field,date,borers\n#1,2026-07-01,1"}),
+    "DELETE /v1/stops/{key}": (OWNER, {}),
+    "GET /v1/review": (GROWER, {}),
+    "GET /v1/corrections/{photo_id}": (GROWER, {}),
+    "POST /v1/corrections/{photo_id}": (OWNER, {"json": {"action": "confirm"}}),
+    "DELETE /v1/corrections/{photo_id}": (OWNER, {}),
+    "DELETE /v1/photos/{photo_id}": (OWNER, {}),
+    "POST /v1/photos/{photo_id}/restore": (OWNER, {}),
+    "GET /v1/rechecks": (GROWER, {}),
+    "POST /v1/rechecks": (OWNER, {"json": {"field": 1, "scout": 1, "due": "2026-07-04"}}),
+    "DELETE /v1/rechecks/{recheck_id}": (OWNER, {}),
+    "GET /v1/treatments": (GROWER, {}),
+    "POST /v1/treatments": (OWNER, {"json": {"field": 1, "day": "2026-07-04"}}),
+    "DELETE /v1/treatments/{treatment_id}": (OWNER, {}),
 }
-IN_PATHS = {"photo_id": 1, "picture": "overlay", "key": "stop-0001", "kind": "csv"}
+IN_PATHS = defaultdict(
+    lambda: 1, picture="overlay", key="stop-0001", export="photos", kind="csv", sheet="counts"
+)
 
 
 def call(client, route, **query):
     method, path = route.split()
     request = RULES[route][1]
     request = {**request, "params": {**request.get("params", {}), **query}}
-    return client.request(method, f"/api{path.format(**IN_PATHS)}", **request)
+    return client.request(method, f"/api{path.format_map(IN_PATHS)}", **request)
 
 
 @pytest.fixture
 def _scouted(access, add_photo):
-    fields.import_fields(access, "f", geojson())
+    boundaries.import_fields(access, "f", geojson())
     add_photo(photo(), assessment(5), field_id=1)
 
 
@@ -65,6 +87,9 @@ def test_each_role_can_do_just_what_its_rule_says(client_for, role):
 
 @pytest.mark.usefixtures("_scouted")
 def test_the_owner_of_another_farm_reaches_nothing_of_this_one(access, client_for):
+    follow_up.record_treatment(access, 1, date(2026, 7, 4), "West")
+    client_for(SCOUT)
+    follow_up.assign_recheck(access, 1, 1, date(2026, 7, 4))
     farms.add(access, "Theirs")
     stranger = client_for(OWNER, open_locally(access.store, "Theirs"))
     for route, (_, request) in RULES.items():

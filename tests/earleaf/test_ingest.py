@@ -6,7 +6,7 @@ from core.errors import StoreError
 from core.photos.sources import PhotoFile
 from core.position import Position, PositionSource
 from db.photos import PhotoFilter
-from earleaf import fields, photos
+from earleaf import boundaries, fields, photos
 from earleaf.access import open_locally
 from earleaf.ingest import receive
 from tests.samples import IN_EAST, IN_WEST, geojson, photo
@@ -51,7 +51,7 @@ def test_a_photo_and_its_job_are_one_commit(access, add_photo, monkeypatch):
 
 
 def test_a_visit_is_on_the_local_date_and_a_bare_time_takes_the_farms_zone(access, add_photo):
-    fields.import_fields(access, "f", geojson())
+    boundaries.import_fields(access, "f", geojson())
 
     stored = photos.get(open_locally(access.store), add_photo(photo(when="2026-07-01 23:30:00")))
     assert (stored.place.day, stored.taken_at.isoformat()) == (

@@ -1,4 +1,4 @@
-/** Which field the scout is in, and which are due. */
+/** Which field the scout is in, which are due, and their rechecks. */
 import { make } from "../dom.js";
 import { isInside, way } from "./location.js";
 import { keep, recall } from "./storage.js";
@@ -8,13 +8,14 @@ const CHOICE_LASTS_MS = 4 * 3600_000;
 const select = document.getElementById("field");
 const automatic = make("option", { value: "" });
 let fields = [];
+let rechecks = [];
 let fix = null;
 let here;
 
 select.onchange = () => keep("field", { id: select.value, at: Date.now() });
 
-export async function showFields(farmFields) {
-  fields = farmFields;
+export async function showFields(scouting) {
+  ({ fields, rechecks } = scouting);
   const choice = select.length ? { id: select.value, at: Date.now() } : await recall("field");
   const byName = fields.toSorted((a, b) =>
     a.name.localeCompare(b.name, undefined, { numeric: true }),
@@ -43,6 +44,10 @@ export function showPosition(newFix) {
       ? "In no field: by position"
       : "Choose a field";
 
+  const own = document.getElementById("rechecks");
+  own.replaceChildren(...rechecks.map(recheckRow));
+  own.parentElement.hidden = !rechecks.length;
+
   const due = fields.filter((field) => field.due);
   const rows = due
     .slice(0, MOST_DUE)
@@ -61,6 +66,18 @@ export function showPosition(newFix) {
 /** The id of the field that the scout chose, or null to let the position decide. */
 export function chosenField() {
   return Number(select.value) || null;
+}
+
+function recheckRow({ field_id, due, note, spot }) {
+  const field = fields.find(({ id }) => id === field_id);
+  const day = new Date(`${due}T12:00`).toLocaleDateString("en-GB", {
+    day: "numeric",
+    month: "short",
+  });
+  return row(
+    `${field.name}${spot ? " hotspot" : ""}, by ${day}${note && `: ${note}`}`,
+    directions(spot ?? field),
+  );
 }
 
 function directions(place) {

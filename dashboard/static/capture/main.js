@@ -14,14 +14,14 @@ const byId = (id) => document.getElementById(id);
 let scouting = await recall("scouting");
 
 async function show() {
-  const { farm, farms, fields } = scouting;
+  const { farm, farms } = scouting;
   byId("farm").replaceChildren(
     ...farms.map(({ id, name }) => make("option", { value: id, selected: id === farm.id }, name)),
   );
   byId("farm-name").textContent = `on ${farm.name}`;
   byId("farm-choice").hidden = farms.length < 2;
   byId("read-only").hidden = farm.role !== "grower";
-  await Promise.all([showFields(fields), showStopForm(scouting)]);
+  await Promise.all([showFields(scouting), showStopForm(scouting)]);
 }
 
 async function refresh(farm = scouting?.farm.id) {
@@ -43,11 +43,22 @@ async function adopt(fetched) {
 byId("farm").onchange = async ({ target }) => {
   const farm = Number(target.value);
   // With no signal and nothing kept, photos still go to the right farm, by position.
-  const bare = { ...scouting, farm: scouting.farms.find(({ id }) => id === farm), fields: [] };
+  const bare = {
+    ...scouting,
+    farm: scouting.farms.find(({ id }) => id === farm),
+    fields: [],
+    rechecks: [],
+  };
   await adopt((await recall(`farm ${farm}`)) ?? bare);
   refresh(farm);
 };
 
+let settling;
+outbox.events.addEventListener("sent", () => {
+  // What was sent may have closed a recheck. Ask once the sending pauses.
+  clearTimeout(settling);
+  settling = setTimeout(refresh, 4000);
+});
 outbox.events.addEventListener("change", showOutbox);
 outbox.events.addEventListener("status", ({ detail }) => showConnection(detail));
 outbox.events.addEventListener("sent", ({ detail: { item, answer } }) => {

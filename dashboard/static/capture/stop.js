@@ -30,6 +30,7 @@ export async function showStopForm(scouting) {
     [["", "Not noted"], ...pairs].map(([value, words]) => make("option", { value }, words));
   inputs.stage.append(...options(scouting.stages.map((stage) => [stage, stage])));
   inputs.leaf_position.append(...options(Object.entries(scouting.leaf_positions)));
+  inputs.finding.append(...options(Object.entries(scouting.findings)));
   pests = Object.keys(scouting.pests);
   for (const [name, words] of Object.entries(scouting.pests)) {
     const input = make("input", {
@@ -77,11 +78,15 @@ form.onsubmit = async (event) => {
     plants_examined: count("plants_examined"),
     plants_affected: count("plants_affected"),
     pests: Object.fromEntries(pests.map((pest) => [pest, count(pest)])),
+    finding: inputs.finding.value || undefined,
     note: inputs.note.value,
     clean: event.submitter?.name === "clean",
   };
   const said = document.getElementById("stop-saved");
-  if (notes.clean && (notes.plants_affected || Object.values(notes.pests).some(Boolean))) {
+  if (
+    notes.clean &&
+    (notes.plants_affected || notes.finding || Object.values(notes.pests).some(Boolean))
+  ) {
     said.value = "You counted affected plants or pests here. Tap Save stop.";
     return;
   }

@@ -1,0 +1,51 @@
+"""The pages that do not fit in a phone's navigation, and the farm's own settings."""
+
+import streamlit as st
+
+from core.roles import Role
+from core.units import AreaUnit
+from dashboard.views.parts import done, last_done, reporting, show
+from dashboard.views.viewer import Viewer
+from earleaf import farms
+
+_LINKS = {
+    "fields": ("Fields", "Import, draw and edit boundaries.", Role.GROWER),
+    "photos": ("Photos", "Every photo, by field, date, finding, grade and scout.", Role.GROWER),
+    "follow-up": ("Follow-up", "Rechecks, treatments and the next stops.", Role.GROWER),
+    "export": ("Export", "Tables, map layers, GPX and the grower's report.", Role.GROWER),
+    "tables": ("Import a table", "Hybrids, planting dates and scouting counts.", Role.SCOUT),
+    "rules": ("Rules", "What sets a priority, and where each rule comes from.", Role.GROWER),
+    "team": ("Team", "Invitations, signed-in phones and API tokens.", Role.GROWER),
+}
+_UNITS = {AreaUnit.HECTARES: "Hectares", AreaUnit.ACRES: "Acres"}
+
+
+def draw(viewer: Viewer) -> None:
+    access = viewer.access
+    last_done()
+    with st.container(key="menu"):
+        for page, (title, words, role) in _LINKS.items():
+            if access.role.covers(role):
+                with st.container(key=f"card-{page}"):
+                    show("entry", title, words)
+                    viewer.link(page, title)
+    if access.role is not Role.OWNER:
+        return
+    with st.form("farm"):
+        name = st.text_input("This farm's name", access.farm.name)
+        unit = st.radio(
+            "Areas in",
+            _UNITS,
+            list(_UNITS).index(access.farm.area_unit),
+            format_func=_UNITS.__getitem__,
+            horizontal=True,
+        )
+        if st.form_submit_button("Save"):
+            with reporting():
+                farms.describe(access, name, unit)
+                done("The farm's settings are saved.")
+    with st.expander("Add another farm"), st.form("another", border=False):
+        name = st.text_input("Its name")
+        if st.form_submit_button("Add the farm"):
+            with reporting():
+                viewer.go("overview", farm=farms.add(access, name).id, season=None, as_of=None)

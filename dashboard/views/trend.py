@@ -1,0 +1,117 @@
+"""A field's severity and incidence over the season."""
+
+from html import escape
+
+import plotly.graph_objects as go
+import streamlit as st
+from plotly.subplots import make_subplots
+
+from core.trend import Point, Trend
+from core.wording import counted, spoken_date
+from dashboard.views.cards import field_header
+from dashboard.views.filters import filters
+from dashboard.views.parts import notice, show
+from dashboard.views.viewer import Viewer
+from earleaf.trends import Trends, trends
+
+_LINES = [
+    ("#16211a", "circle"),
+    ("#0072b2", "square"),
+    ("#d55e00", "diamond"),
+    ("#009e73", "triangle-up"),
+    ("#cc79a7", "x"),
+]
+
+
+def draw(viewer: Viewer) -> None:
+    filtered = filters(viewer, "field")
+    if not (entry := filtered.entry):
+        notice("warn", "Choose a field to see its trend.")
+        return
+    field_header(viewer, filtered, entry)
+    found = trends(viewer.access, entry, filtered.selection)
+    if not found.overall.points:
+        notice("warn", "No visit has a photo or a count yet.")
+        return
+    series = {"All findings": found.overall} | {
+        f.words.capitalize(): t for f, t in found.by_finding.items()
+    }
+    st.plotly_chart(_chart(series, found), config={"displayModeBar": False})
+    show("rows", [(name, _summary(trend)) for name, trend in series.items()])
+    show("text", "Visits", "subtitle")
+    show(
+        "rows",
+        [(spoken_date(point.day), _figures(point)) for point in reversed(found.overall.points)],
+    )
+
+
+def _figures(point: Point) -> str:
+    parts = [f"mean {point.severity}% in {counted(point.photos, 'photo')}"] if point.photos else []
+    return "; ".join(parts + ([point.incidence.words] if point.incidence else []))
+
+
+def _summary(trend: Trend) -> str:
+    if trend.change is None:
+        return "A trend needs photos from two visits."
+    return (
+        f"{trend.change:+.1f} points since the visit before; "
+        f"area under the curve {trend.area_under_curve:,.0f} percent-days"
+    )
+
+
+def _chart(series: dict[str, Trend], found: Trends) -> go.Figure:
+    titles = ["Mean severity, % of the leaf", "Plants affected, % (95% interval)"]
+    rows = 2 if any(point.incidence for point in found.overall.points) else 1
+    figure = make_subplots(
+        rows, 1, shared_xaxes=True, subplot_titles=titles[:rows], vertical_spacing=0.14
+    )
+    for index, (name, trend) in enumerate(series.items()):
+        colour, symbol = _LINES[index % len(_LINES)]
+        marker = {"symbol": symbol, "size": 9 if index else 13}
+        look = {
+            "name": name,
+            "legendgroup": name,
+            "mode": "lines+markers",
+            "marker": marker,
+            "line": {"color": colour},
+        }
+        figure.add_scatter(
+            x=[day for day, _ in trend.severities],
+            y=[s for _, s in trend.severities],
+            row=1,
+            col=1,
+            **look,
+        )
+        if counts := {point.day: point.incidence for point in trend.points if point.incidence}:
+            bars = {
+                "array": [plants.interval[1] - plants.percent for plants in counts.values()],
+                "arrayminus": [plants.percent - plants.interval[0] for plants in counts.values()],
+            }
+            percents = [round(plants.percent, 1) for plants in counts.values()]
+            figure.add_scatter(
+                x=list(counts),
+                y=percents,
+                error_y=bars,
+                showlegend=not trend.severities,
+                row=2,
+                col=1,
+                **look,
+            )
+    for treatment in found.treatments:
+        figure.add_vline(treatment.day.isoformat(), line={"dash": "dot", "color": "#4c574f"})
+        label = {"text": "Treated", "hovertext": escape(treatment.note) or None, "bgcolor": "white"}
+        figure.add_annotation(
+            x=treatment.day.isoformat(), y=0.97, yref="paper", showarrow=False, **label
+        )
+    figure.update_xaxes(
+        type="date",
+        tickformat="%-d %b",
+        fixedrange=True,
+        tickvals=[p.day for p in found.overall.points],
+    )
+    figure.update_yaxes(rangemode="tozero", fixedrange=True)
+    return figure.update_layout(
+        height=110 + 200 * rows,
+        margin={"t": 30, "l": 0, "r": 0, "b": 0},
+        legend={"orientation": "h"},
+    )

@@ -1,0 +1,119 @@
+from datetime import timedelta
+
+import pytest
+
+from core.errors import InputError, NotFoundError
+from core.labels import Label
+from core.roles import Role
+from db import assessments
+from db.photos import PhotoFilter
+from earleaf import boundaries, farms, photos, placing, priorities, review, trash
+from earleaf.access import open_locally
+from earleaf.seasons import season_of
+from tests.samples import IN_EAST, IN_WEST, assessment, geojson, photo
+
+
+@pytest.fixture
+def owner(access, member):
+    boundaries.import_fields(access, "f", geojson())
+    return member("Ana", Role.OWNER)
+
+
+def top(access):
+    return priorities.rank(access, season_of(access))[0].verdict.standing
+
+
+def test_a_correction_outranks_the_model_survives_a_rerun_and_can_be_undone(owner, add_photo):
+    photo_id = add_photo(photo(IN_WEST), assessment(20))
+    review.change(owner, photo_id, [Label.LEAF_BLIGHT], 2)
+    with owner.write(Role.OWNER) as connection:
+        assessments.record(
+            connection,
+            photo_id,
+            assessments.register_model(connection, "new", "new", {}),
+            assessment(30),
+        )
+    stored = photos.get(owner, photo_id)
+    assert (stored.result.disease, stored.result.severity, top(owner)) == (
+        "leaf_blight",
+        2,
+        "monitor",
+    )
+
+    review.undo(owner, photo_id)
+    assert (photos.get(owner, photo_id).result.severity, top(owner)) == (30, "reinspect")
+    (record,) = review.history(owner, stored)
+    assert record.who == "Ana"
+    assert record.made_at <= record.undone_at
+
+
+def test_excluding_and_moving_are_undone_in_turn(owner, add_photo):
+    photo_id = add_photo(photo(IN_WEST), assessment(20))
+    placing.give_field(owner, [photo_id], 2)
+    review.exclude(owner, photo_id)
+    assert top(owner) == "not_assessable"
+    review.undo(owner, photo_id)
+    assert (photos.get(owner, photo_id).field, top(owner)) == ("East", "reinspect")
+    review.undo(owner, photo_id)
+    assert photos.get(owner, photo_id).field == "West"
+
+
+@pytest.mark.parametrize(
+    ("findings", "severity", "cause"),
+    [([], 5, "needs a disease"), ([Label.RUST], 0, "percent of the leaf")],
+)
+def test_a_correction_that_contradicts_itself_is_refused(
+    owner, add_photo, findings, severity, cause
+):
+    with pytest.raises(InputError, match=cause):
+        review.change(owner, add_photo(photo(), assessment(20)), findings, severity)
+
+
+def test_the_queue_puts_deciding_then_unidentified_photos_first_and_drops_reviewed_ones(
+    owner, add_photo
+):
+    def add(at, *result):
+        return add_photo(photo(at, "2026-07-01 09:00:00"), assessment(*result))
+
+    minor, unnamed, deciding = (
+        add(IN_WEST, 2),
+        add(IN_WEST, 1, Label.UNIDENTIFIED),
+        add(IN_WEST, 20),
+    )
+    add(IN_EAST, 0)
+    assert [queued.photo_id for queued in review.queue(owner, season_of(owner))] == [
+        deciding,
+        unnamed,
+        minor,
+    ]
+    review.confirm(owner, deciding)
+    assert [queued.photo_id for queued in review.queue(owner, season_of(owner))] == [unnamed, minor]
+
+
+def test_a_deleted_photo_counts_for_nothing_stays_deleted_when_resent_and_can_be_restored(
+    owner, add_photo
+):
+    data = photo(IN_WEST)
+    trash.set_deleted(owner, add_photo(data, assessment(20)), True)
+    photo_id = add_photo(data)
+    trash.empty_expired(owner.store)
+    assert (photos.count(owner, PhotoFilter()), top(owner)) == (0, "not_scouted")
+    trash.set_deleted(owner, photo_id, False)
+    assert top(owner) == "reinspect"
+
+
+def test_an_expired_photo_is_gone_for_good_unless_another_farm_holds_the_file(
+    owner, add_photo, monkeypatch
+):
+    shared, other = photo(), open_locally(owner.store, farms.add(owner, "Other").name)
+    kept = photos.get(other, add_photo(shared, to=other))
+    ours = [photos.get(owner, add_photo(data, assessment(5))) for data in (shared, photo())]
+    for stored in ours:
+        review.confirm(owner, stored.id)
+        trash.set_deleted(owner, stored.id, True)
+    monkeypatch.setattr(trash, "KEPT_FOR", timedelta(seconds=-1))
+    trash.empty_expired(owner.store)
+    assert photos.original(other, kept).read_bytes() == shared
+    assert photos.count(owner, PhotoFilter(deleted=None)) == 0
+    with pytest.raises(NotFoundError):
+        photos.original(owner, ours[1])
