@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
-from statistics import fmean
 
 from core.incidence import Incidence, incidence
 from core.labels import Label
-from core.priority.evidence import Evidence
+from core.priority.evidence import Evidence, mean_of
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ def _point(day: date, evidence: Evidence, finding: Label | None) -> Point:
         else notes
         for key, notes in evidence.stops.items()
     ]
-    point = Point(day, round(fmean(severities), 1) if severities else None, len(severities), None)
+    point = Point(day, mean_of(severities), len(severities), None)
     if finding and any(stop.plants_affected and not stop.finding for stop in stops):
         return point  # some affected plants could be anything, and unknown is not 0
     return replace(point, incidence=incidence(stops, lambda stop: finding in (None, stop.finding)))

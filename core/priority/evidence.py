@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
+from statistics import fmean
 
 from core.assessment import Result
 from core.crop import Crop
@@ -66,6 +67,15 @@ class Evidence:
     @property
     def severities(self) -> list[float]:
         return [p.result.severity for p in self.photos if p.result.severity is not None]
+
+    @property
+    def mean_severity(self) -> float | None:
+        return mean_of(self.severities)
+
+
+def mean_of(severities: list[float]) -> float | None:
+    """Rounded as it is shown, so that every difference between two means agrees with the screen."""
+    return round(fmean(severities), 1) if severities else None
 
 
 @dataclass(frozen=True)

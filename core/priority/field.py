@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from statistics import fmean
 
 from core.incidence import incidence
 from core.priority.evidence import Circumstances, Evidence, Visit
@@ -84,15 +83,16 @@ def _from_samples(
         standings, key=lambda v: (standings[v] is Standing.TOO_FEW_SAMPLES, standings[v].order)
     )
     found = evidence[visit.id]
-    weighing, severities = Weighing(found, given), found.severities
+    weighing, mean = Weighing(found, given), found.mean_severity
 
     words, change = reason(visit.day, weighing), None
     earlier = (v for v in sampled if v.day < visit.day and evidence[v.id].severities)
-    if severities and (before := next(earlier, None)):
-        change = round(fmean(severities) - fmean(evidence[before.id].severities), 1)
+    if mean is not None and (before := next(earlier, None)):
+        change = round(mean - (evidence[before.id].mean_severity or 0), 1)
         if abs(change) >= 1:
             way = "up" if change > 0 else "down"
-            words += f" Mean {way} {abs(change):.1f} points since {spoken_date(before.day)}."
+            days = counted((visit.day - before.day).days, "day")
+            words += f" Mean {way} {abs(change):.1f} points in {days}."
     if visit != sampled[0]:
         words += " Too few samples since then to change that."
     return Verdict(
@@ -100,8 +100,8 @@ def _from_samples(
         words,
         visit,
         found.samples,
-        mean_severity=round(fmean(severities), 1) if severities else None,
-        worst_severity=max(severities, default=None),
+        mean_severity=mean,
+        worst_severity=max(found.severities, default=None),
         change=change,
         incidence=incidence(found.stops.values()),
         pressure=weighing.pressure() + _RISE_WEIGHT * max(0, change or 0),

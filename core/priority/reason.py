@@ -13,6 +13,13 @@ from core.severity import Grade
 from core.stop import LeafPosition
 from core.wording import counted, spoken_date
 
+_REACHED = {
+    LeafPosition.LOWER: "on lower leaves",
+    LeafPosition.NEAR_EAR: "near the ear",
+    LeafPosition.EAR: "on the ear leaf",
+    LeafPosition.ABOVE_EAR: "above the ear",
+}
+
 
 def reason(day: date, weighing: Weighing) -> str:
     evidence, enough = weighing.evidence, weighing.circumstances.rules.enough_samples
@@ -54,7 +61,7 @@ def _setting(weighing: Weighing) -> list[str]:
     top = max(filter(None, leaves), key=list(LeafPosition).index, default=None)
     susceptible = weighing.circumstances.crop.susceptibility is Susceptibility.SUSCEPTIBLE
     parts = [
-        top and f"highest: {top.words}",
+        top and _REACHED[top],
         evidence.stage and f"at {evidence.stage}",
         bool(leaves) and evidence.wet and "after wet weather",
         bool(leaves) and susceptible and "on a susceptible hybrid",

@@ -12,15 +12,19 @@ from dashboard.views.filters import filters
 from dashboard.views.parts import notice, page_of, redraw_when_assessed, show
 from dashboard.views.viewer import Viewer
 from earleaf import follow_up
+from earleaf.seasons import seasons
 
 _PAGE = 20
 
 
 def draw(viewer: Viewer) -> None:
     top, cards, pages = st.container(), st.container(), st.container()
-    filtered = filters(viewer, "as_of")
+    with (choices := st.empty()):
+        filtered = filters(viewer, "as_of")
     ranked, selection = filtered.ranked, filtered.selection
     if not ranked and not selection.as_of:
+        if not seasons(viewer.access).with_data:
+            choices.empty()
         with top:
             _welcome(viewer)
         return

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from unicodedata import normalize
 
 import pypdf
 import pytest
@@ -135,7 +136,9 @@ def test_three_weekly_visits_are_ranked_reviewed_rechecked_and_reported(
     expect(names).to_have_count(3)
     with page.expect_download() as download:
         page.get_by_role("link", name="PDF report").click()
-    summary = "".join(pypdf.PdfReader(download.value.path()).pages[0].extract_text().split())
+    summary = "".join(
+        normalize("NFKC", pypdf.PdfReader(download.value.path()).pages[0].extract_text()).split()
+    )
     on_screen = zip(
         names.all_inner_texts(),
         page.locator(".ranked .pill").all_inner_texts(),

@@ -123,7 +123,7 @@ def test_the_reason_gives_its_numbers():
     assert found.reason == (
         "Rust in 3 photos (1 severe, 1 moderate, worst 40.0%); 10 of 50 plants affected "
         "(11 to 33%). "
-        "From 5 photos on 20 Jul 2026. Mean up 10.0 points since 13 Jul 2026. "
+        "From 5 photos on 20 Jul 2026. Mean up 10.0 points in 7 days. "
         "Treated on 20 Jul 2026."
     )
 
