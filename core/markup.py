@@ -1,5 +1,6 @@
 """XML from users' files."""
 
+import re
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -9,6 +10,8 @@ from core.errors import InputError
 
 
 def parse_xml(data: bytes) -> Element:
+    # KML from ArcGIS has this hint without declaring its prefix, and Google Earth accepts that.
+    data = re.sub(rb' xsi:schemaLocation="[^"<]*"', b"", data)
     try:
         return fromstring(data.lstrip())
     except DefusedXmlException:

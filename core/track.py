@@ -47,10 +47,20 @@ def read_track(data: bytes) -> Track:
     root = parse_xml(data)
     if not root.tag.endswith("gpx"):
         raise InputError("The file is not GPX.")
-    elements = (*root.iterfind(".//{*}trkpt"), *root.iterfind(".//{*}wpt"))
-    timed = sorted(filter(None, map(_timed_point, elements)), key=lambda pair: pair[0])
-    if not timed:
+    recorded, marked = (
+        list(filter(None, map(_timed_point, root.iterfind(f".//{{*}}{tag}"))))
+        for tag in ("trkpt", "wpt")
+    )
+    if recorded:  # a waypoint may be a pin dropped on the map, far from where the scout stood
+        track = _track(recorded)
+        marked = [p for p in marked if not track.position_at(datetime.fromtimestamp(p[0], UTC))]
+    elif not marked:
         raise InputError("The GPX file has no points with times. Export the recorded track.")
+    return _track(recorded + marked)
+
+
+def _track(points: list[tuple[float, Position]]) -> Track:
+    timed = sorted(points, key=lambda pair: pair[0])
     return Track([time for time, _ in timed], [point for _, point in timed])
 
 

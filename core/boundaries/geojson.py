@@ -48,6 +48,26 @@ def _feature(item: Any) -> Feature:
 
 def _geometry(mapping: Any) -> Geometry | None:
     try:
-        return shape(mapping)
-    except (ShapelyError, ValueError, TypeError, LookupError, AttributeError, OverflowError):
+        return shape(_flat(mapping))
+    except (
+        ShapelyError,
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ):
         return None
+
+
+def _flat(value: Any) -> Any:
+    """Without heights, which a corner that was added by hand lacks."""
+    match value:
+        case dict():
+            return {key: _flat(part) for key, part in value.items()}
+        case [list() | dict(), *_]:
+            return [_flat(part) for part in value]
+        case [x, y, *_]:
+            return [x, y]
+    return value

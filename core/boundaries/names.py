@@ -19,6 +19,7 @@ _NAME_COLUMNS = (
         "schlagname",
         "schlag",
         "talhao",
+        "talhão",
         "lote",
         "parcelle",
     ),

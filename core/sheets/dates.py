@@ -12,6 +12,8 @@ from dateutil import parser
 from core.sheets.reading import Row
 
 _EXCEL_EPOCH = date(1899, 12, 30)
+_YEAR_FIRST = re.compile(r"\D*(19|2\d)\d\d(\D|\d{4})")
+_YEAR_LAST = re.compile(r"(?<![\d/.-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
 
 
 class DateOrder(StrEnum):
@@ -28,7 +30,7 @@ def read_dates(rows: Sequence[Row], column: str, order: DateOrder | None) -> lis
             cause = (
                 "has its day and month the other way round"
                 if reading
-                else "is not a date with a year"
+                else "is not a date with a year, such as 2026-07-23"
             )
             raise row.refuse(column, cause)
         possible &= set(reading or DateOrder)
@@ -46,8 +48,12 @@ def read_dates(rows: Sequence[Row], column: str, order: DateOrder | None) -> lis
 def _readings(text: str) -> dict[DateOrder, date]:
     if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):  # a spreadsheet's own day number
         return dict.fromkeys(DateOrder, _EXCEL_EPOCH + timedelta(days=int(text[:5])))
-    if not (match := re.match(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b", text)):
+    # The parser guesses the order, so it gets only the dates that leave nothing to guess.
+    words = re.findall("[A-Za-z]+", text)
+    if _YEAR_FIRST.match(text) or any(map(parser.parserinfo().month, words)):
         return dict.fromkeys(DateOrder, day) if (day := _spelled(text)) else {}
+    if not (match := _YEAR_LAST.search(text)):  # a weekday or a time may come before it
+        return {}
     first, mark, second, digits = match.groups()
     year, ways = int(digits if len(digits) == 4 else f"20{digits}"), {}
     for way in DateOrder:

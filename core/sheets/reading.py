@@ -7,11 +7,12 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import islice
-from typing import TypeVar
+from itertools import chain, islice, pairwise
+from typing import Any, TypeVar
 
 import charset_normalizer
 import openpyxl
+from openpyxl.utils import column_index_from_string
 
 from core import archives
 from core.errors import InputError, TooLargeError
@@ -23,6 +24,8 @@ MAX_ROWS = 100_000
 _MOST_COLUMNS = 200
 _HEADER_WITHIN = 50
 _BLANKS = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "null"})
+_OPEN_QUOTE: Sequence[object] = [None]
+"""Stands for the lines that a quote swallowed by never closing."""
 
 Choice = TypeVar("Choice")
 Lines = Iterator[Sequence[object]]
@@ -35,6 +38,8 @@ class Row:
     """As a spreadsheet shows it."""
     cells: dict[str, str]
     """By the column's proper name."""
+    headings: Mapping[str, str]
+    """As typed, with their units."""
 
     def refuse(self, column: str, cause: str) -> InputError:
         value = f" “{self.text(column)[:60]}”" if self.text(column) else ""
@@ -65,6 +70,8 @@ class Row:
         return value
 
     def count(self, column: str) -> int:
+        if "%" in self.headings[column]:
+            raise self.refuse(column, "is a percentage, by its heading. Give the number counted")
         text = re.sub(r"[\s']", "", self.text(column))
         if re.fullmatch(r"[1-9]\d{0,2}[.,]000", text):
             raise self.refuse(column, "could be a thousand times more or less. Write digits only")
@@ -115,13 +122,16 @@ def _rows(
             raise TooLargeError(f"{file} is over the limit of {MAX_ROWS:,} rows.")
         cells = [_text(cell) for cell in line]
         if not header:
-            known = [names.get(plain(re.sub(r"\(.*\)", "", cell))) for cell in cells]
+            known = _columns(cells, names)
             if set(required) <= set(known) and len(set(known) - {None}) > 1:
                 header, headings = known, cells
+                typed = {name: cell for name, cell in zip(known, cells, strict=True) if name}
                 if twice := next((name for name in known if name and known.count(name) > 1), None):
                     raise InputError(f"{file}, row {number}: two columns both give the {twice}.")
             elif number > _HEADER_WITHIN:
                 break
+        elif line is _OPEN_QUOTE:
+            raise InputError(f"{file}, row {number} opens a quote that is never closed.")
         elif any(cells[len(header) :]):
             raise InputError(
                 f"{file}, row {number} has more cells than the header. "
@@ -130,8 +140,19 @@ def _rows(
         elif cells != headings:  # exports that are joined together repeat their header
             values = {name: cell for name, cell in zip(header, cells, strict=False) if name}
             if any(values.values()):
-                rows.append(Row(file, number, values))
+                rows.append(Row(file, number, values, typed))
     return rows if header else None
+
+
+def _columns(headings: Sequence[str], names: Mapping[str, str]) -> list[str | None]:
+    """Of two headings for one column, a percentage gives way, and then another name for it."""
+    found = []
+    for heading in headings:
+        key = plain(re.sub(r"\(.*\)", "", heading))
+        name = names.get(key)
+        found.append((name, ("%" in heading, key != plain(name or ""))))
+    best = dict(sorted(found, key=lambda pair: pair[1], reverse=True))
+    return [name if rank == best[name] else None for name, rank in found]
 
 
 def _text(cell: object) -> str:
@@ -152,10 +173,15 @@ def _readings(data: bytes) -> Iterator[Lines]:
 
 
 def _split(text: str, separator: str) -> Lines:
+    """The blank line that is added comes out last, unless an open quote swallows it."""
+    source = io.StringIO(text.rstrip("\r\n") + "\n\n", newline=None)
     try:
-        yield from csv.reader(
-            io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True
-        )
+        reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+        for line, following in pairwise(chain(reader, [None])):
+            if following is not None:
+                yield line or ()
+            elif line:
+                yield _OPEN_QUOTE
     except csv.Error as error:
         raise InputError(f"The CSV cannot be read: {error}.") from error
 
@@ -169,7 +195,7 @@ def _sheets(data: bytes) -> list[tuple[str, Lines]]:
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
             sheet.reset_dimensions()  # some writers state them wrongly
             lines = islice(sheet.iter_rows(max_col=_MOST_COLUMNS, values_only=True), MAX_ROWS + 1)
-            sheets.append((sheet.title, [_trimmed(line) for line in lines]))
+            sheets.append((sheet.title, [_trimmed(line) for line in _unmerged(sheet, lines)]))
     except Exception as error:  # openpyxl raises whatever its parsers raise
         raise InputError(
             "The file is not a readable XLSX workbook. Save it as XLSX or CSV."
@@ -179,6 +205,26 @@ def _sheets(data: bytes) -> list[tuple[str, Lines]]:
         (title, ((*line, *[None] * (width - len(line))) for line in lines))
         for title, lines in sheets
     ]
+
+
+def _unmerged(sheet: Any, lines: Lines) -> Lines:
+    """A cell that is merged downwards holds for each of its rows that is in use."""
+    with sheet._get_source() as source:  # a read-only sheet does not list its merged cells
+        ranges = re.findall(r'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', source.read().decode())
+    starts: dict[int, dict[int, int]] = {}
+    for letters, first, last in ranges:
+        starts.setdefault(int(first), {})[column_index_from_string(letters) - 1] = int(last)
+    held: dict[int, tuple[object, int]] = {}
+    for number, line in enumerate(lines, start=1):
+        cells = list(line)
+        if held and any(cell is not None for cell in cells):
+            for index, (value, until) in held.items():
+                if number <= until:
+                    cells[index] = value
+        for index, until in starts.get(number, {}).items():
+            if index < len(cells):
+                held[index] = cells[index], until
+        yield cells
 
 
 def _trimmed(line: Sequence[object]) -> Sequence[object]:

@@ -1,7 +1,8 @@
 """Field details and scouting counts, from a table."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from pydantic import ValidationError
@@ -40,6 +41,7 @@ COUNT_COLUMNS = {
     "note": ("notes", "comment", "comments", "remarks"),
 }
 
+_SUMMARY = re.compile(r"\b((sub)?totals?|sum|average|mean)\b", re.IGNORECASE)
 _PESTS = {
     "armyworm larvae": Label.ARMYWORM_LARVA,
     "borer larvae": Label.BORER_LARVA,
@@ -69,7 +71,7 @@ class Count:
 
 
 def read_details(file: str, data: bytes, order: DateOrder | None) -> list[tuple[Row, Crop]]:
-    rows = read_rows(file, data, DETAIL_COLUMNS, ["field"])
+    rows = [row for row in read_rows(file, data, DETAIL_COLUMNS, ["field"]) if not _is_remark(row)]
     return [
         (
             row,
@@ -84,7 +86,12 @@ def read_details(file: str, data: bytes, order: DateOrder | None) -> list[tuple[
 
 
 def read_counts(file: str, data: bytes, order: DateOrder | None) -> list[Count]:
-    rows, counts = read_rows(file, data, COUNT_COLUMNS, ["field", "date"]), []
+    rows = [
+        _with_whole_stop(row)
+        for row in read_rows(file, data, COUNT_COLUMNS, ["field", "date"])
+        if not _is_remark(row) and not _is_total(row)
+    ]
+    counts = []
     for row, day in zip(rows, read_dates(rows, "date", order), strict=True):
         if day is None:
             raise row.refuse("date", "is missing")
@@ -96,10 +103,37 @@ def read_counts(file: str, data: bytes, order: DateOrder | None) -> list[Count]:
     return counts
 
 
+def _is_remark(row: Row) -> bool:
+    """Such as a footnote: words in the first column, and nothing beside them."""
+    first, *others = row.cells.values()
+    unsplit = re.search(r"[;\t|]|,\S|,.*,", first)  # a row of data with another separator
+    return any(map(str.isalpha, first)) and not any(others) and not unsplit
+
+
+def _is_total(row: Row) -> bool:
+    label = next(filter(None, row.cells.values()))
+    return bool(_SUMMARY.search(label)) and not any(map(str.isdigit, row.text("date")))
+
+
+def _with_whole_stop(row: Row) -> Row:
+    """Some exports write stop 1 as 1.0."""
+    stop = re.sub(r"^(\d+)[.,]0+$", r"\1", row.text("stop"))
+    return replace(row, cells={**row.cells, "stop": stop})
+
+
+def _degrees(row: Row, column: str, limit: int, sides: str) -> float:
+    """A side of the globe, such as W, may stand beside the number or in the heading."""
+    side = re.compile(rf"(?<![A-Za-z])[{sides}](?![A-Za-z])")
+    bare = replace(row, cells={column: side.sub("", row.text(column)).strip()})
+    value = bare.decimal(column, -limit, limit)
+    stated = side.findall(row.text(column)) or side.findall(row.headings[column])
+    return -abs(value) if stated == [sides[1]] else value
+
+
 def _position(row: Row) -> Position | None:
     if not row.has("latitude") and not row.has("longitude"):
         return None
-    latitude, longitude = row.decimal("latitude", -90, 90), row.decimal("longitude", -180, 180)
+    latitude, longitude = _degrees(row, "latitude", 90, "NS"), _degrees(row, "longitude", 180, "EW")
     return (
         Position(latitude, longitude, PositionSource.PIN)
         if is_plausible(latitude, longitude)

@@ -101,6 +101,21 @@ def test_kml_keeps_holes_and_parts_and_lists_what_it_skips():
         assert [line.partition(":")[0] for line in found.skipped] == ["Gate"]
 
 
+def test_kml_from_arcgis_is_read_despite_its_undeclared_prefix():
+    placemark = f"<Placemark>{kml_polygon(square(10, 0))}</Placemark>"
+    kml = f'<kml><Document xsi:schemaLocation="a b">{placemark}</Document></kml>'
+    assert read(kml.encode()).boundaries[0].area_ha == pytest.approx(EQUATOR_HA, rel=1e-4)
+
+
+def test_geojson_may_give_heights_for_some_corners_only():
+    a, b, c, d, _ = square(10, 0)
+    data = geojson(("Sul", [[*a, 300], b, [*c, 301, None], d])).replace(
+        b'"name"', b'"Talh\\u00e3o"'
+    )
+    (field,) = read(data).boundaries
+    assert (field.name, field.area_ha) == ("Sul", pytest.approx(EQUATOR_HA, rel=1e-4))
+
+
 def test_isoxml_reads_boundaries_with_holes_from_external_files():
     boundary = iso_ring(1, square(10, 0)[:-1]) + iso_ring(2, square(10.002, 0.002, 0.005))
     zone = iso_ring(1, square(11, 0))

@@ -36,3 +36,13 @@ def test_a_position_is_interpolated_but_never_across_a_gap_or_past_the_ends(cloc
 def test_a_useless_track_is_refused_with_its_cause(data, cause):
     with pytest.raises(InputError, match=cause):
         read_track(data)
+
+
+def test_a_waypoint_counts_only_where_the_track_gives_no_position():
+    pins = "".join(
+        f'<wpt lat="43" lon="-94"><time>2026-07-01T{clock}Z</time></wpt>'
+        for clock in ("14:00:30", "16:00:00")
+    )
+    walk = gpx((42, -94, "2026-07-01T14:00:00Z"), (42.001, -94, "2026-07-01T14:01:00Z"))
+    track = read_track(walk.replace(b"<trk>", f"{pins}<trk>".encode()))
+    assert [point.latitude for point in track.points] == [42, 42.001, 43]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from core.crop import Crop
 from core.errors import InputError
 from core.sheets.dates import DateOrder
-from core.sheets.scouting import read_counts
+from core.sheets.scouting import read_counts, read_details
 from earleaf import fields, stops
 from earleaf.imports import Sheet, import_sheet
 from earleaf.seasons import season_of
@@ -38,6 +38,17 @@ def workbook():
     return file.getvalue()
 
 
+def merged_workbook():
+    book = openpyxl.Workbook()
+    for line in CLEAN.splitlines():
+        book.active.append(line.split(","))
+    book.active.merge_cells("A2:A5")
+    book.active.merge_cells("C2:C3")
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
 def dated(first, second):
     return CLEAN.replace("2026-07-03", first).replace("2026-07-13", second).encode()
 
@@ -53,6 +64,14 @@ VARIANTS = {
     "month first": dated("7/3/2026", "7/13/2026"),
     "month names": dated('"July 3, 2026"', "13-Jul-26"),
     "workbook": workbook(),
+    "merged cells": merged_workbook(),
+    "weekdays and times": dated("Fri 03/07/2026", "9:30 13/07/2026"),
+    "total and footnote": CLEAN + "Total,,20,2\n\nScouted by Ana\n",
+    "compass letters": CLEAN.replace("42.005,-93.995", "N 42.005,93.995° W"),
+    "west in the heading": CLEAN.replace("longitude", "Lon (°W)").replace("-93", "93"),
+    "look-alike columns": CLEAN.replace("field,", "Name,Day,% affected,field,").replace(
+        "Río", "Ana,Mon,20,Río"
+    ),
 }
 
 
@@ -101,6 +120,12 @@ def test_a_date_that_could_be_either_way_round_is_asked_about(load):
         ("2026-07-13", "2999-07-13", "row 3: date “2999-07-13” is in the future"),
         ("Río Añil,2026-07-13", "Far,2026-07-13", "row 3: field “Far” is not one of this farm's"),
         ("42.005", "42,005", "row 2 has more cells"),
+        ("VT", '"VT', "row 2 opens a quote that is never closed"),
+        ("plants affected", "affected (%)", "row 2: plants affected “2” is a percentage"),
+        ("2026-07-03", "030726", "row 2: date “030726” is not a date"),
+        ("Río Añil,2026-07-13", "Río Añil,", "row 3: date is missing"),
+        (",2026-07-13,10,0,R1,,", ";2026-07-13;10;0;R1;;", "row 3: date is missing"),
+        ("stage", "Date", "two columns both give the date"),
         ("field,", "where,", "needs a header row with field and date"),
     ],
 )
@@ -113,7 +138,7 @@ def test_a_bad_row_is_named_and_nothing_goes_in(load, access, old, new, cause):
 def test_equal_rows_are_separate_stops_and_a_numbered_stop_is_replaced(load):
     assert len(load("field,date,borers\nRío Añil,2026-07-01,1\nRío Añil,2026-07-01,1")[1]) == 2
     load("field,date,stop,borers\nRío Añil,2026-07-02,1,1")
-    found = load("field,date,stop,borers\nRío Añil,2026-07-02,1,4")[1]
+    found = load("field,date,stop,borers\nRío Añil,2026-07-02,1.0,4")[1]
     assert [stop.notes.pests["borer_larva"] for stop in found] == [4, 1, 1]
 
 
@@ -124,6 +149,11 @@ def test_details_go_to_their_planting_dates_season_and_a_blank_erases_nothing(lo
         "=P1197", "susceptible", date(2025, 5, 4)
     )
     assert fields.crop_of(access, 1, season_of(access, 2026)) == Crop()
+
+
+def test_a_footnote_is_not_a_field():
+    found = read_details("f", b"field,hybrid\nA,P1\n\nUpdated by Ana", None)
+    assert [(row.text("field"), crop) for row, crop in found] == [("A", Crop("P1"))]
 
 
 @given(
