@@ -28,7 +28,10 @@ export function send(method, url, body = null, onProgress = () => {}) {
     };
     request.onloadend = () => {
       clearTimeout(watchdog);
-      resolve({ status: request.response ? request.status : 0, answer: request.response ?? {} });
+      if (request.response) resolve({ status: request.status, answer: request.response });
+      else if (request.status === 413)
+        resolve({ status: 413, answer: { detail: "A proxy finds it too large." } });
+      else resolve({ status: 0, answer: {} });
     };
     watch(STALL_MS);
     request.send(body);

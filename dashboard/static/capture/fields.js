@@ -10,13 +10,19 @@ const automatic = make("option", { value: "" });
 let fields = [];
 let rechecks = [];
 let fix = null;
+/** The scout's own choice of field: its id, when it was made, and the field that they stood in. */
+let choice = (await recall("field")) ?? null;
 let here;
 
-select.onchange = () => keep("field", { id: select.value, at: Date.now() });
+select.onchange = () => choose({ id: Number(select.value), at: Date.now(), madeIn: here?.id });
 
-export async function showFields(scouting) {
+function choose(made) {
+  choice = made;
+  keep("field", choice);
+}
+
+export function showFields(scouting) {
   ({ fields, rechecks } = scouting);
-  const choice = select.length ? { id: select.value, at: Date.now() } : await recall("field");
   const byName = fields.toSorted((a, b) =>
     a.name.localeCompare(b.name, undefined, { numeric: true }),
   );
@@ -24,22 +30,17 @@ export async function showFields(scouting) {
     automatic,
     ...byName.map(({ id, name }) => make("option", { value: id }, name)),
   );
-  if (Date.now() - choice?.at < CHOICE_LASTS_MS) select.value = choice.id;
-  select.selectedIndex = Math.max(0, select.selectedIndex);
   showPosition(fix);
 }
 
 export function showPosition(newFix) {
   fix = newFix;
-  const found = fix && fields.find(({ boundary }) => boundary && isInside(fix, boundary));
-  // A choice made in one field must not follow the scout deep into the next.
-  if (found && here && found.id !== here.id && select.value) {
-    select.value = "";
-    select.onchange();
-  }
-  here = found || here;
-  automatic.textContent = found
-    ? `${found.name} (you are here)`
+  here = fix && fields.find(({ boundary }) => boundary && isInside(fix, boundary));
+  // A choice made in one field must not follow the scout into the next.
+  if (choice && here && ![choice.id, choice.madeIn].includes(here.id)) choose(null);
+  select.value = chosenField() ?? "";
+  automatic.textContent = here
+    ? `${here.name} (you are here)`
     : fix
       ? "In no field: by position"
       : "Choose a field";
@@ -54,7 +55,7 @@ export function showPosition(newFix) {
     .map((field) =>
       row(
         `${field.name}: ${field.priority.toLowerCase()}`,
-        field === found ? "here" : directions(field),
+        field === here ? "here" : directions(field),
       ),
     );
   if (due.length > MOST_DUE) rows.push(row(`and ${due.length - MOST_DUE} more`, ""));
@@ -65,7 +66,9 @@ export function showPosition(newFix) {
 
 /** The id of the field that the scout chose, or null to let the position decide. */
 export function chosenField() {
-  return Number(select.value) || null;
+  const holds =
+    Date.now() - choice?.at < CHOICE_LASTS_MS && fields.some(({ id }) => id === choice.id);
+  return holds ? choice.id : null;
 }
 
 function recheckRow({ field_id, due, note, spot }) {

@@ -29,7 +29,7 @@ export async function showOutbox() {
 
 function problem(item) {
   const words = item.refused
-    ? `The server refused ${item.name}. ${item.refused}`
+    ? `${item.name} could not be sent. ${item.refused}`
     : `This phone's storage is full, so ${item.name} is not saved. Keep this page open until it is sent, or save a copy.`;
   const button = (label, onclick) => make("button", { className: "button", onclick }, label);
   return make(

@@ -92,7 +92,9 @@ form.onsubmit = async (event) => {
   }
   form.inert = true; // a second tap while the GPS answers would count the stop twice
   const fix = await currentFix();
-  if (!stillAtStop(fix)) begin(fix);
+  // Photos that were taken of one leaf position must not be relabelled as of another.
+  const pictured = JSON.parse(current?.setting ?? "{}").leaf_position;
+  if (!stillAtStop(fix) || (pictured && pictured !== notes.leaf_position)) begin(fix);
   await queue(notes);
   current = null;
   for (const input of inputs) if (!REMEMBERED.includes(input.name)) input.value = "";

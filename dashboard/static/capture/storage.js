@@ -18,7 +18,12 @@ function open() {
 }
 
 /** Runs `work` on the stores, and resolves to its request's result once that is on disk. */
-export async function transact(mode, work) {
+export function transact(mode, work) {
+  // Phones close the database while the camera is in front. The second try opens it again.
+  return attempt(mode, work).catch(() => attempt(mode, work));
+}
+
+async function attempt(mode, work) {
   try {
     const names = ["outbox", "files", "kept"];
     const transaction = (await open()).transaction(names, mode, { durability: "strict" });
@@ -32,7 +37,7 @@ export async function transact(mode, work) {
     await done;
     return request?.result;
   } catch (error) {
-    opening = undefined; // phones close the database while the camera is in front
+    opening = undefined;
     throw error;
   }
 }
