@@ -1,9 +1,10 @@
 """Incidence: plants affected over plants examined. Only counts give it, never photos."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from core.labels import Label
 from core.stop import Notes
 
 _Z = 1.96
@@ -33,12 +34,12 @@ class Incidence:
         return f"{self.affected} of {self.examined} plants affected ({low:.0f} to {high:.0f}%)"
 
 
-def incidence(
-    stops: Iterable[Notes], counts: Callable[[Notes], bool] = lambda _: True
-) -> Incidence | None:
-    """Over the stops where plants were counted. Affected plants add up only where `counts`."""
+def incidence(stops: Iterable[Notes], *findings: Label | None) -> Incidence | None:
+    """Over the stops where plants were counted: of those findings, or of any."""
     counted = [s for s in stops if s.plants_examined and (s.plants_affected is not None or s.clean)]
     if not counted:
         return None
-    affected = sum(stop.plants_affected or 0 for stop in counted if counts(stop))
+    affected = sum(
+        s.affected_by(*findings) if findings else s.plants_affected or 0 for s in counted
+    )
     return Incidence(affected, sum(stop.plants_examined or 0 for stop in counted))

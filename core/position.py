@@ -17,6 +17,11 @@ class PositionSource(StrEnum):
     TRACK = "track"
 
     @property
+    def measured(self) -> bool:
+        """By GPS, there and then. Such a position is never overwritten."""
+        return self in (PositionSource.EXIF, PositionSource.BROWSER)
+
+    @property
     def words(self) -> str:
         return {
             PositionSource.EXIF: "the photo's own GPS",

@@ -1,6 +1,7 @@
 """The next stops in a field: its hotspots and its gaps, in walking order."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
@@ -23,11 +24,21 @@ class NextStop:
     """From the stop before; for the first, from the nearest edge of the field."""
 
 
-def next_stops(field: MultiPolygon, found: Surface, reach_m: float) -> list[NextStop]:
+def next_stops(
+    field: MultiPolygon,
+    found: Surface,
+    reach_m: float,
+    counted: Sequence[tuple[Position, str]] = (),
+) -> list[NextStop]:
+    """`counted` holds the stops whose counts were worrying, the worst first, each with why."""
     plane = Plane(field)
     wanted = [
         (spot.spot, f"Hotspot, worst {spot.worst:.1f}%") for spot in found.hotspots[:_MOST_HOTSPOTS]
     ]
+    for position, why in counted:
+        apart = np.hypot(*(plane.points([spot for spot, _ in wanted]) - plane.points([position])).T)
+        if len(wanted) < _MOST_HOTSPOTS and (apart > reach_m).all():
+            wanted.append((position, why))
     # A large gap takes several stops: each goes in the middle of the widest part that is left.
     left: Polygon | MultiPolygon = shapely.transform(
         MultiPolygon([gap.shape for gap in found.gaps]), plane.to_metres

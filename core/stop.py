@@ -53,11 +53,24 @@ class Notes(BaseModel, frozen=True, extra="forbid"):
     plants_affected: Count | None = None
     finding: Label | None = None
     """What the affected plants have."""
+    further: dict[Label, Count] = {}
+    """Further findings among the same plants, each with how many it affects."""
     pests: dict[Pest, Count] = {}
     wet_weather: bool | None = None
     clean: bool = False
     """The scout looked and found nothing."""
     note: str = Field("", max_length=2000)
+
+    @property
+    def found(self) -> list[Label]:
+        """The named findings that are really there: "rust, 0 of 10" names one that is not."""
+        main = [self.finding] if self.finding and self.plants_affected != 0 else []
+        return main + [finding for finding, count in self.further.items() if count]
+
+    def affected_by(self, *findings: Label | None) -> int:
+        """At least this many plants have one of the findings. None stands for an unnamed one."""
+        counts = dict([(self.finding, self.plants_affected or 0), *self.further.items()])
+        return max(counts.get(finding, 0) for finding in findings)
 
     @property
     def is_sample(self) -> bool:
@@ -73,6 +86,7 @@ class Notes(BaseModel, frozen=True, extra="forbid"):
             self.leaf_position and self.leaf_position.words,
             self.plants_affected is not None and counts,
             self.finding and self.finding.words,
+            *(f"{finding.words} on {count}" for finding, count in self.further.items()),
             *(f"{pest.words} × {count}" for pest, count in self.pests.items()),
             self.wet_weather and "wet weather",
             self.note and f"“{self.note}”",
@@ -87,6 +101,8 @@ class Notes(BaseModel, frozen=True, extra="forbid"):
             )
         if (self.plants_affected or 0) > (self.plants_examined or 0):
             raise ValueError("More plants are affected than were examined.")
-        if self.clean and (self.plants_affected or self.finding or any(self.pests.values())):
+        if any(count > (self.plants_affected or 0) for count in self.further.values()):
+            raise ValueError("A further finding cannot affect more plants than the main one.")
+        if self.clean and (self.plants_affected or self.found or any(self.pests.values())):
             raise ValueError("A clean stop cannot have affected plants or pests.")
         return self

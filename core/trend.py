@@ -56,15 +56,8 @@ def _point(day: date, evidence: Evidence, finding: Label | None) -> Point:
         for result in (photo.result for photo in evidence.photos)
         if result.severity is not None
     ]
-    # A count is of the finding that the scout named or else, of what the stop's photos show.
-    shown = {photo.stop_key for photo in evidence.photos if finding in photo.result.findings}
-    stops = [
-        notes.model_copy(update={"finding": finding})
-        if key in shown and not notes.finding
-        else notes
-        for key, notes in evidence.stops.items()
-    ]
+    stops = evidence.notes_naming(finding) if finding else list(evidence.stops.values())
     point = Point(day, mean_of(severities), len(severities), None)
     if finding and any(stop.plants_affected and not stop.finding for stop in stops):
         return point  # some affected plants could be anything, and unknown is not 0
-    return replace(point, incidence=incidence(stops, lambda stop: finding in (None, stop.finding)))
+    return replace(point, incidence=incidence(stops, finding) if finding else incidence(stops))

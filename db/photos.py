@@ -21,6 +21,7 @@ from sqlalchemy import (
 from core.assessment import Result, Status
 from core.labels import Label
 from core.photos.reading import PhotoFacts
+from core.position import PositionSource
 from core.severity import Grade, Scale
 from core.stop import Notes
 from db import places
@@ -88,6 +89,7 @@ class MapPoint(NamedTuple):
     longitude: float
     result: Result | None
     """None while it waits, or once it is excluded."""
+    stop_key: str | None
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,8 @@ class PhotoFilter:
     grade: Grade | None = None
     scout: int | None = None
     located: bool | None = None
+    placeable: bool = False
+    """Only those with no position, or with one that was not measured."""
     reviewed: bool | None = None
     counted: bool = False
     """Only those that are assessed and not excluded."""
@@ -186,12 +190,20 @@ def ids(
 def points(connection: Connection, farm: Farm, wanted: PhotoFilter) -> list[MapPoint]:
     """Those that have a position, with no more than a map needs."""
     query = _narrowed(
-        select(*photos.c["id", "latitude", "longitude", "excluded"], *RESULT_COLUMNS), farm, wanted
+        select(*photos.c["id", "latitude", "longitude", "stop_key", "excluded"], *RESULT_COLUMNS),
+        farm,
+        wanted,
     )
     scale = farm.rules.scale
     return [
-        MapPoint(photo_id, latitude, longitude, None if excluded else read_result(scale, *result))
-        for photo_id, latitude, longitude, excluded, *result in connection.execute(
+        MapPoint(
+            photo_id,
+            latitude,
+            longitude,
+            None if excluded else read_result(scale, *result),
+            stop_key,
+        )
+        for photo_id, latitude, longitude, stop_key, excluded, *result in connection.execute(
             query.where(photos.c.latitude.is_not(None))
         )
     ]
@@ -279,6 +291,9 @@ def _narrowed(query: Query, farm: Farm, wanted: PhotoFilter) -> Query:
         conditions.append(photos.c.scout_id == wanted.scout)
     if wanted.located is not None:
         conditions.append(photos.c.latitude.is_not(None) == wanted.located)
+    if wanted.placeable:
+        measured = [source for source in PositionSource if source.measured]
+        conditions.append(func.coalesce(photos.c.position_source, "").not_in(measured))
     if wanted.reviewed is not None:
         conditions.append(photos.c.reviewed == wanted.reviewed)
     if wanted.counted:

@@ -1,5 +1,6 @@
 """Stops: what scouts noted, with or without a photo."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -11,7 +12,7 @@ from core.stop import Notes
 from db import places
 from db.database import Connection
 from db.places import Place
-from db.tables import accounts, stops, visits
+from db.tables import accounts, photos, stops, visits
 
 NOTES = cast(stops.c.notes, Text)
 
@@ -50,8 +51,24 @@ def remove(connection: Connection, farm_id: int, key: str) -> None:
     connection.execute(delete(stops).where(stops.c.farm_id == farm_id, stops.c.key == key))
 
 
-def keys(connection: Connection, farm_id: int) -> set[str]:
-    return set(connection.scalars(select(stops.c.key).where(stops.c.farm_id == farm_id)))
+def places_of_photos(
+    connection: Connection, farm_id: int, photo_ids: Sequence[int]
+) -> dict[str, list[Place]]:
+    """By key, for the stops of these photos: where each of the stop's photos is."""
+    keys = select(photos.c.stop_key).where(photos.c.id.in_(photo_ids)).correlate(None)
+    query = select(photos.c.stop_key, *places.columns(photos)).join_from(photos, visits)
+    query = query.where(
+        photos.c.farm_id == farm_id, photos.c.stop_key.in_(keys), photos.c.deleted_at.is_(None)
+    )
+    found = defaultdict(list)
+    for key, *where in connection.execute(query):
+        found[key].append(places.read(*where)[1])
+    return dict(found)
+
+
+def notes_by_key(connection: Connection, farm_id: int) -> dict[str, Notes]:
+    rows = connection.execute(select(stops.c.key, NOTES).where(stops.c.farm_id == farm_id))
+    return {key: read_notes(notes) for key, notes in rows}
 
 
 @lru_cache(maxsize=20_000)

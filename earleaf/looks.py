@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from core.assessment import Result, Status
-from core.priority.verdict import Standing
+from core.priority.verdict import Standing, Verdict
 from core.severity import Grade, Scale
 
 
@@ -46,6 +46,15 @@ def photo_legend(scale: Scale) -> dict[Look, str]:
 
 def standing_look(standing: Standing) -> Look:
     return _STANDINGS.get(standing, _UNKNOWN)
+
+
+def field_look(verdict: Verdict) -> Look:
+    """On a map, where no words stand beside it: a clean walk that is overdue is not green."""
+    return (
+        _UNKNOWN
+        if verdict.overdue and verdict.standing is Standing.NONE
+        else standing_look(verdict.standing)
+    )
 
 
 def photo_look(result: Result | None) -> Look:

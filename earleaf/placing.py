@@ -9,7 +9,7 @@ from core.errors import InputError, NotFoundError
 from core.position import Position, PositionSource, is_plausible
 from core.roles import Role
 from core.track import read_track
-from db import corrections, farms, fields, photos, places
+from db import corrections, farms, fields, photos, places, stops
 from db.corrections import Action
 from db.database import Connection
 from db.fields import Bounds, Field
@@ -20,6 +20,7 @@ from earleaf.access import Access
 MOST_PHOTOS = 5000
 """To place in one go."""
 
+_EARLIEST = date(1990, 1, 1)
 _MARGIN = 0.01
 """Degrees around a search: about a kilometre, which is more than any usable GPS error."""
 
@@ -33,24 +34,36 @@ def checked_position(
 
 
 def visit_day(access: Access, taken_at: datetime | None) -> date:
-    """The local date. With no time, or a clock set to the future, it is the day of arrival."""
+    """The local date. With no time, or a clock that is plainly wrong, it is the day of arrival."""
     today = access.today()
-    return taken_at.date() if taken_at and taken_at.date() <= today + timedelta(days=1) else today
+    return (
+        taken_at.date()
+        if taken_at and _EARLIEST <= taken_at.date() <= today + timedelta(days=1)
+        else today
+    )
 
 
 def settle(connection: Connection, access: Access, wanted: Sequence[Place]) -> list[Place]:
-    """Gives each place the field at its position, unless a person chose its field."""
-    for field_id in {place.field_id for place in wanted if place.field_chosen and place.field_id}:
-        existing_field(connection, access, field_id)
-    settled = [replace(place, field_in_doubt=False) for place in wanted]
-    located = {i: p.position for i, p in enumerate(wanted) if p.position and not p.field_chosen}
+    """Gives each place the field at its position, unless a person chose its field.
+
+    A phone that was offline may choose a field that has been archived, where nothing is ranked.
+    """
+    chosen = {place.field_id for place in wanted if place.field_chosen and place.field_id}
+    in_use = {key for key in chosen if not existing_field(connection, access, key).archived}
+    settled = [
+        Place(p.day, p.position, p.field_id, True)
+        if p.field_chosen and p.field_id in in_use
+        else Place(p.day, p.position)
+        for p in wanted
+    ]
+    located = {i: p.position for i, p in enumerate(settled) if p.position and not p.field_chosen}
     if positions := list(located.values()):
         longitudes, latitudes = [p.longitude for p in positions], [p.latitude for p in positions]
         around = _widened((min(longitudes), min(latitudes), max(longitudes), max(latitudes)))
         shapes = fields.shapes(connection, access.farm.id, around)
         for index, found in zip(located, locate(positions, shapes), strict=True):
             settled[index] = replace(
-                wanted[index], field_id=found.field, field_in_doubt=found.in_doubt
+                settled[index], field_id=found.field, field_in_doubt=found.in_doubt
             )
     if first := next((place.position for place in wanted if place.position), None):
         farms.set_position(connection, access.farm.id, first, replace=False)
@@ -89,7 +102,9 @@ def drop_pin(access: Access, photo_ids: Collection[int], latitude: float, longit
     pin = checked_position(latitude, longitude, PositionSource.PIN)
     with access.write(Role.SCOUT) as connection:
         found = existing_photos(connection, access, photo_ids)
-        if measured := next((photo for photo in found if not _open_to_placing(photo)), None):
+        if measured := next(
+            (p for p in found if p.place.position and p.place.position.source.measured), None
+        ):
             raise InputError(f"{measured.name} already has a measured position.")
         move_photos(
             connection, access, {photo.id: replace(photo.place, position=pin) for photo in found}
@@ -119,11 +134,6 @@ def match_track(access: Access, gpx: bytes, clock_ahead: timedelta) -> int:
         return len(wanted)
 
 
-def _open_to_placing(photo: Photo) -> bool:
-    position = photo.place.position
-    return position is None or position.source in (PositionSource.PIN, PositionSource.TRACK)
-
-
 def existing_field(connection: Connection, access: Access, field_id: int) -> Field:
     for field in fields.every(connection, access.farm.id, field_id):
         return field
@@ -138,8 +148,17 @@ def existing_photos(connection: Connection, access: Access, ids: Collection[int]
 
 
 def move_photos(connection: Connection, access: Access, wanted: dict[int, Place]) -> None:
+    """A stop follows its photos once they are all in one field, since its notes describe them."""
+    farm = access.farm
     settled = settle(connection, access, list(wanted.values()))
-    places.move(connection, Subject.PHOTO, access.farm.id, list(zip(wanted, settled, strict=True)))
+    places.move(connection, Subject.PHOTO, farm.id, list(zip(wanted, settled, strict=True)))
+    for key, there in stops.places_of_photos(connection, farm.id, list(wanted)).items():
+        if len({place.field_id for place in there}) == 1 and (
+            stop := stops.get(connection, farm.id, key)
+        ):
+            measured = own if (own := stop.place.position) and own.source.measured else None
+            place = replace(there[0], day=stop.place.day, position=measured or there[0].position)
+            stops.put(connection, farm.id, [replace(stop, place=place)])
 
 
 def _widened(bounds: Bounds) -> Bounds:

@@ -81,8 +81,8 @@ def rank(access: Access, season: Season, as_of: date | None = None) -> list[Rank
 
 def selected(access: Access, selection: Selection) -> list[RankedField]:
     """The fields that the filters leave, each with its rank on the whole farm."""
-    ranked = rank(access, selection.season, selection.day or selection.as_of)
-    if selection.finding or selection.grade or selection.scout:
+    ranked = rank(access, selection.season, selection.as_of)
+    if selection.day or selection.finding or selection.grade or selection.scout:
         with access.read() as connection:
             matching = photos.fields_with(connection, access.farm, selection.photos)
         ranked = [entry for entry in ranked if entry.field_id in matching]

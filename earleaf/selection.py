@@ -16,16 +16,16 @@ class Selection:
     """Leaves out whatever came later."""
     field: FieldChoice = None
     day: date | None = None
-    """One visit."""
+    """One visit. It chooses photos and surfaces; only `as_of` changes the ranking."""
     finding: Label | None = None
     grade: Grade | None = None
     scout: int | None = None
 
     @property
     def last(self) -> date:
-        return min(filter(None, (self.season.last, self.as_of, self.day)))
+        return min(self.season.last, self.as_of or self.season.last)
 
     @property
     def photos(self) -> PhotoFilter:
-        first = self.day or self.season.first
-        return PhotoFilter(self.field, first, self.last, self.finding, self.grade, self.scout)
+        first, last = self.day or self.season.first, min(self.day or self.last, self.last)
+        return PhotoFilter(self.field, first, last, self.finding, self.grade, self.scout)

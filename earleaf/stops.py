@@ -1,5 +1,6 @@
 """Recording and reading stops."""
 
+from dataclasses import replace
 from datetime import date, datetime
 
 from core.errors import NotAllowedError, NotFoundError
@@ -7,6 +8,7 @@ from core.position import Position
 from core.roles import Role
 from core.stop import Notes
 from db import stops
+from db.database import Connection
 from db.places import Place
 from db.stops import Stop
 from earleaf.access import Access
@@ -33,14 +35,27 @@ def record(
         return stop
 
 
+def give_field(access: Access, key: str, field_id: int) -> None:
+    with access.write(Role.SCOUT) as connection:
+        stop = _existing(connection, access, key)
+        (place,) = settle(
+            connection, access, [replace(stop.place, field_id=field_id, field_chosen=True)]
+        )
+        stops.put(connection, access.farm.id, [replace(stop, place=place)])
+
+
 def remove(access: Access, key: str) -> None:
     """Its photos stay."""
     with access.write(Role.OWNER) as connection:
-        if not stops.get(connection, access.farm.id, key):
-            raise NotFoundError("This farm has no such stop.")
-        stops.remove(connection, access.farm.id, key)
+        stops.remove(connection, access.farm.id, _existing(connection, access, key).key)
 
 
 def between(access: Access, field_id: int | None, first: date, last: date) -> list[Stop]:
     with access.read() as connection:
         return stops.between(connection, access.farm.id, field_id, first, last)
+
+
+def _existing(connection: Connection, access: Access, key: str) -> Stop:
+    if not (stop := stops.get(connection, access.farm.id, key)):
+        raise NotFoundError("This farm has no such stop.")
+    return stop

@@ -6,12 +6,15 @@ from functools import cached_property
 
 from shapely import MultiPolygon
 
+from core.incidence import incidence
 from core.labels import LEAF_DISEASES, Label
 from core.position import Position
+from core.priority.rules import Rules
 from core.route import NextStop, next_stops
 from core.surface import Reading, Surface, surface
 from db import photos, stops
-from db.photos import PhotoFilter
+from db.photos import MapPoint, PhotoFilter
+from db.stops import Stop
 from earleaf import fields
 from earleaf.access import Access
 from earleaf.priorities import RankedField
@@ -26,10 +29,11 @@ class Survey:
     surface: Surface
     samples: int
     reach_m: float
+    counted: list[tuple[Position, str]]
 
     @cached_property
     def next_stops(self) -> list[NextStop]:
-        return next_stops(self.shape, self.surface, self.reach_m)
+        return next_stops(self.shape, self.surface, self.reach_m, self.counted)
 
 
 def survey(access: Access, entry: RankedField, selection: Selection) -> Survey | None:
@@ -40,24 +44,35 @@ def survey(access: Access, entry: RankedField, selection: Selection) -> Survey |
     if not entry.field or not (shape := fields.shapes(access, entry.field.id).get(entry.field.id)):
         return None
     day, rules = selection.day or entry.verdict.day, access.farm.rules
-    readings = _readings(access, entry.field.id, day, selection.finding) if day else []
-    return Survey(
-        day,
-        shape,
-        surface(shape, readings, rules.reach_m, rules.scale),
-        len(readings),
-        rules.reach_m,
-    )
+    points, made = [], []
+    if day:
+        with access.read() as connection:
+            points = photos.points(
+                connection, access.farm, PhotoFilter(entry.field.id, day, day, counted=True)
+            )
+            made = stops.between(connection, access.farm.id, entry.field.id, day, day)
+    readings = _readings(points, made, selection.finding)
+    drawn = surface(shape, readings, rules.reach_m, rules.scale)
+    pictured = {point.stop_key for point in points}
+    samples = len(points) + sum(s.notes.is_sample and s.key not in pictured for s in made)
+    return Survey(day, shape, drawn, samples, rules.reach_m, _worrying(made, rules))
 
 
-def _readings(access: Access, field_id: int, day: date, finding: Label | None) -> list[Reading]:
-    with access.read() as connection:
-        points = photos.points(
-            connection, access.farm, PhotoFilter(field_id, day, day, counted=True)
-        )
-        made = stops.between(connection, access.farm.id, field_id, day, day)
+def _worrying(made: list[Stop], rules: Rules) -> list[tuple[Position, str]]:
+    def share(stop: Stop) -> float:
+        return plants.percent if (plants := incidence([stop.notes])) else 0
+
+    return [
+        (stop.place.position, f"Count again: {stop.notes.words}")
+        for stop in sorted(made, key=share, reverse=True)
+        if stop.place.position
+        and (share(stop) >= rules.reinspect_plants or any(stop.notes.pests.values()))
+    ]
+
+
+def _readings(points: list[MapPoint], made: list[Stop], finding: Label | None) -> list[Reading]:
     readings = []
-    for _, latitude, longitude, result in points:
+    for _, latitude, longitude, result, _ in points:
         severity = result.severity if result else None
         if severity and result and finding not in (None, result.disease):
             severity = 0.0

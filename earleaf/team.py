@@ -26,7 +26,7 @@ def members(access: Access) -> list[Member]:
     """Everyone, to an owner. Others see only themselves."""
     with access.read() as connection:
         return [
-            Member(account.id, account.name, role, credentials.held_by(connection, account.id))
+            Member(account.id, account.name, role, _revocable(connection, access, account.id))
             for account, role in accounts.members(connection, access.farm.id)
             if access.role is Role.OWNER or account.id == access.account_id
         ]
@@ -71,9 +71,11 @@ def remove(access: Access, account_id: int) -> None:
 
 
 def revoke(access: Access, account_id: int, credential_id: int) -> None:
-    """Signs a device out or ends a token: one's own or, for an owner, any member's."""
+    """Ends one's own sign-in or token or, for an owner, any member's sign-in."""
     with access.write(Role.GROWER if account_id == access.account_id else Role.OWNER) as connection:
         _roles(connection, access, account_id)
+        if credential_id not in {held.id for held in _revocable(connection, access, account_id)}:
+            raise NotFoundError("There is no such sign-in or token.")
         credentials.revoke(connection, account_id, credential_id)
 
 
@@ -92,3 +94,9 @@ def _roles(connection: Connection, access: Access, member_id: int) -> dict[int, 
     if member_id not in roles:
         raise NotFoundError("That person is not on this farm.")
     return roles
+
+
+def _revocable(connection: Connection, access: Access, account_id: int) -> list[Credential]:
+    """A token may serve its holder's other farms, so it is their own affair."""
+    held = credentials.held_by(connection, account_id)
+    return [one for one in held if one.kind is Kind.BROWSER or account_id == access.account_id]

@@ -29,7 +29,7 @@ def trends(access: Access, entry: RankedField, selection: Selection) -> Trends:
         )
     by_day = {visit.day: evidence[visit.id] for visit in entry.visits}
     seen = {photo.result.disease for found in by_day.values() for photo in found.photos}
-    seen |= {notes.finding for found in by_day.values() for notes in found.stops.values()}
+    seen |= {f for found in by_day.values() for notes in found.stops.values() for f in notes.found}
     return Trends(
         trend(by_day),
         {label: trend(by_day, label) for label in Label if label in seen},

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from core.incidence import Incidence, incidence
 from core.labels import LEAF_DISEASES, Label
 from core.priority.evidence import Evidence
-from core.priority.photo import Priority, highest
+from core.priority.photo import Priority, highest, lowest, place_priority
 from core.priority.rules import Rules, is_between
 from core.stop import STAGES, Notes
 
 _ARMYWORM_SIGNS = (Label.ARMYWORM_LARVA, Label.FEEDING_DAMAGE)
+_LESIONS = (None, Label.UNIDENTIFIED, *LEAF_DISEASES)
 
 
 def pest_totals(stops: Sequence[Notes]) -> Counter[Label]:
@@ -20,31 +21,49 @@ def pest_totals(stops: Sequence[Notes]) -> Counter[Label]:
     return +totals
 
 
-def counts_priority(evidence: Evidence, rules: Rules) -> Priority:
+def counts_priority(evidence: Evidence, rules: Rules, *, favoured: bool) -> Priority:
     """The highest that any one rule gives, so more of anything never lowers it."""
     if not (stops := list(evidence.stops.values())):
         return Priority.NONE
-    stage, pests, plants = evidence.stage, pest_totals(stops), incidence(stops)
-    found = [Priority.REINSPECT] if pests else []
-    if any(stop.plants_affected or stop.finding for stop in stops):
+    found = [_for_lesions(evidence, rules, favoured), _for_borers(stops, rules)]
+    if any(stop.plants_affected or stop.found for stop in stops):
         found.append(Priority.MONITOR)
-    if not plants:
-        return highest(*found)
-
-    if plants.percent >= rules.reinspect_plants and not rules.is_late(stage):
+    if pest_totals(stops):
         found.append(Priority.REINSPECT)
-    if rules.in_window(stage) or rules.at_risk(stage):
-        found.append(_against(incidence(stops, _has_lesions_near_the_ear), rules.disease_plants))
-    if not rules.is_late(stage):
-        late_whorl = is_between(stage, rules.late_whorl_from, STAGES[-1])
-        threshold = rules.armyworm_late if late_whorl else rules.armyworm_early
-        found.append(_against(incidence(stops, _has_armyworm), threshold))
-    if (
-        rules.borer_larvae
-        and 100 * pests[Label.BORER_LARVA] >= rules.borer_larvae * plants.examined
-    ):
-        found.append(Priority.INTERVENE)
+    if (plants := incidence(stops)) and plants.affected and not rules.is_late(evidence.stage):
+        if plants.percent >= rules.reinspect_plants:
+            found.append(Priority.REINSPECT)
+        late_whorl = is_between(evidence.stage, rules.late_whorl_from, STAGES[-1])
+        infested = incidence(evidence.notes_naming(*_ARMYWORM_SIGNS), *_ARMYWORM_SIGNS)
+        found.append(
+            _against(infested, rules.armyworm_late if late_whorl else rules.armyworm_early)
+        )
     return highest(*found)
+
+
+def _for_lesions(evidence: Evidence, rules: Rules, favoured: bool) -> Priority:
+    stage, stops = evidence.stage, evidence.stops.values()
+    if not (rules.in_window(stage) or rules.at_risk(stage)) or rules.is_late(stage):
+        return Priority.NONE
+    near = [s for s in stops if s.leaf_position and s.leaf_position.nears_ear]
+    # Counted lesions weigh by their place as pictured ones do, and one stop only prompts a recheck.
+    by_place = [
+        place_priority(rules, stage, stop.leaf_position, favoured=favoured)
+        for stop in near
+        if stop.affected_by(*_LESIONS) or set(stop.found) & set(LEAF_DISEASES)
+    ]
+    if by_place.count(Priority.INTERVENE) < rules.urgent_photos:
+        by_place = [lowest(priority, Priority.REINSPECT) for priority in by_place]
+    everywhere, up_there = incidence(stops), incidence(near, *_LESIONS)
+    share = Incidence(up_there.affected, everywhere.examined) if up_there and everywhere else None
+    return highest(*by_place, _against(share, rules.disease_plants))
+
+
+def _for_borers(stops: Sequence[Notes], rules: Rules) -> Priority:
+    larvae = sum(stop.pests.get(Label.BORER_LARVA, 0) for stop in stops if stop.plants_examined)
+    examined = sum(stop.plants_examined or 0 for stop in stops)
+    past = rules.borer_larvae and larvae and 100 * larvae >= rules.borer_larvae * examined
+    return Priority.INTERVENE if past else Priority.NONE
 
 
 def _against(plants: Incidence | None, threshold: float) -> Priority:
@@ -52,14 +71,3 @@ def _against(plants: Incidence | None, threshold: float) -> Priority:
     if not plants or plants.percent < threshold:
         return Priority.NONE
     return Priority.INTERVENE if plants.interval[0] >= threshold / 2 else Priority.REINSPECT
-
-
-def _has_lesions_near_the_ear(stop: Notes) -> bool:
-    near = bool(stop.leaf_position and stop.leaf_position.nears_ear)
-    return near and stop.finding in (None, Label.UNIDENTIFIED, *LEAF_DISEASES)
-
-
-def _has_armyworm(stop: Notes) -> bool:
-    return stop.finding in _ARMYWORM_SIGNS or (
-        not stop.finding and bool(stop.pests.get(Label.ARMYWORM_LARVA))
-    )

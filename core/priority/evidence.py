@@ -3,10 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from statistics import fmean
 
 from core.assessment import Result
 from core.crop import Crop
+from core.labels import Label
 from core.priority.rules import Rules
 from core.stop import STAGES, Notes, Stage
 
@@ -36,13 +38,13 @@ class Sample:
 
 @dataclass(frozen=True)
 class Evidence:
-    """What one visit found."""
+    """What one visit found. Its parts must not change once it has been read."""
 
     photos: list[Sample] = field(default_factory=list)
     stops: dict[str, Notes] = field(default_factory=dict)
     """By key."""
 
-    @property
+    @cached_property
     def unpictured(self) -> list[Notes]:
         """The stops with no assessed photo at which the scout looked or counted."""
         pictured = {photo.stop_key for photo in self.photos}
@@ -50,21 +52,39 @@ class Evidence:
             notes for key, notes in self.stops.items() if notes.is_sample and key not in pictured
         ]
 
-    @property
+    @cached_property
     def samples(self) -> int:
         return len(self.photos) + len(self.unpictured)
 
-    @property
+    def notes_naming(self, *findings: Label) -> list[Notes]:
+        """The stops' notes. One that names no finding takes the first, if any was seen there."""
+        seen = {
+            photo.stop_key for photo in self.photos if set(findings) & set(photo.result.findings)
+        }
+        seen |= {
+            key
+            for key, notes in self.stops.items()
+            for pest, count in notes.pests.items()
+            if count and pest in findings
+        }
+        return [
+            notes.model_copy(update={"finding": findings[0]})
+            if key in seen and not notes.finding
+            else notes
+            for key, notes in self.stops.items()
+        ]
+
+    @cached_property
     def stage(self) -> Stage | None:
         """The one that was noted most often; of equals, the earliest."""
         noted = Counter(notes.stage for notes in self.stops.values() if notes.stage)
         return min(noted, key=lambda stage: (-noted[stage], STAGES.index(stage)), default=None)
 
-    @property
+    @cached_property
     def wet(self) -> bool:
         return any(notes.wet_weather for notes in self.stops.values())
 
-    @property
+    @cached_property
     def severities(self) -> list[float]:
         return [p.result.severity for p in self.photos if p.result.severity is not None]
 

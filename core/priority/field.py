@@ -42,8 +42,8 @@ def judge(
 
     sampled = [visit for visit in needed_visits(visits, given.rules) if evidence[visit.id].samples]
     if sampled:
-        latest = sampled[0]
         verdict = _from_samples(sampled, evidence, given)
+        latest = verdict.visit or latest
     elif remarks:
         verdict = Verdict(Standing.WAITING if waiting else Standing.NOT_ASSESSABLE, "")
     else:
@@ -70,14 +70,18 @@ def judge(
 def _from_samples(
     sampled: list[Visit], evidence: Mapping[int, Evidence], given: Circumstances
 ) -> Verdict:
-    # The latest visit decides, along with recent ones if it has too few samples: one clean photo
-    # from the gate must not erase what a full walk found the day before.
+    # The latest visit decides. If it has too few samples, earlier ones count until there are
+    # enough: one clean photo from the gate must not erase what a full walk found.
     standings: dict[Visit, Standing] = {}
     for visit in sampled:
-        if (sampled[0].day - visit.day).days > given.rules.overdue_days:
-            break
-        standings[visit] = Weighing(evidence[visit.id], given).standing()
-        if evidence[visit.id].samples >= given.rules.enough_samples:
+        standing = Weighing(evidence[visit.id], given).standing()
+        if (
+            standing is Standing.NONE
+            and (sampled[0].day - visit.day).days > given.rules.overdue_days
+        ):
+            break  # a finding stands until it is disproved, but a clean walk goes stale
+        standings[visit] = standing
+        if sum(evidence[v.id].samples for v in standings) >= given.rules.enough_samples:
             break
     visit = min(
         standings, key=lambda v: (standings[v] is Standing.TOO_FEW_SAMPLES, standings[v].order)

@@ -44,6 +44,20 @@ def findings_to_count(result: Result) -> list[Label]:
     return [f for f in result.findings if f is not result.disease and f not in LEAF_DISEASES]
 
 
+def place_priority(
+    rules: Rules, stage: Stage | None, leaf: LeafPosition | None, *, favoured: bool
+) -> Priority:
+    """For lesions of any size, by where and when they are.
+
+    `favoured` says that the hybrid or the weather favours disease.
+    """
+    if leaf and leaf.reaches_ear and rules.at_risk(stage):
+        return Priority.INTERVENE
+    if leaf and leaf.nears_ear and rules.in_window(stage):
+        return Priority.INTERVENE if favoured else Priority.REINSPECT
+    return Priority.MONITOR
+
+
 def photo_priority(
     result: Result,
     rules: Rules = DEFAULT_RULES,
@@ -52,20 +66,14 @@ def photo_priority(
     *,
     favoured: bool = False,
 ) -> Priority | None:
-    """By its grade, then by where and when the lesions are, which matters more.
-
-    `favoured` says that the hybrid or the weather favours disease.
-    """
+    """By its grade, then by where and when the lesions are, which matters more."""
     if result.status is not Status.ASSESSED:
         return None
     priority = _BY_GRADE.get(
         result.grade or Grade.NONE, Priority.MONITOR if result.findings else Priority.NONE
     )
     if result.severity:
-        if leaf and leaf.reaches_ear and rules.at_risk(stage):
-            priority = Priority.INTERVENE
-        elif leaf and leaf.nears_ear and rules.in_window(stage):
-            priority = highest(priority, Priority.INTERVENE if favoured else Priority.REINSPECT)
+        priority = highest(priority, place_priority(rules, stage, leaf, favoured=favoured))
         if rules.is_late(stage):
             priority = lowest(
                 priority, Priority.MONITOR if leaf is LeafPosition.LOWER else Priority.REINSPECT

@@ -49,7 +49,7 @@ def _in_photos(evidence: Evidence) -> list[str]:
 def _in_counts(evidence: Evidence) -> list[str]:
     stops = list(evidence.stops.values())
     parts = [plants.words] if (plants := incidence(stops)) else []
-    if noted := sorted({stop.finding.words for stop in stops if stop.finding}):
+    if noted := sorted({finding.words for stop in stops for finding in stop.found}):
         parts.append(f"{' and '.join(noted)} noted")
     return parts + [f"{pest.words} × {count}" for pest, count in sorted(pest_totals(stops).items())]
 

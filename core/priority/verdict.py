@@ -51,6 +51,10 @@ class Verdict:
         return self.visit.day if self.visit else None
 
     @property
+    def words(self) -> str:
+        return f"{self.standing.words}, overdue" if self.overdue else self.standing.words
+
+    @property
     def urgency(self) -> tuple[int, float]:
         """Sorts the most urgent first."""
         return self.standing.order, -self.pressure

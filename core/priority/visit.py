@@ -3,12 +3,13 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from core.crop import Susceptibility
 from core.incidence import incidence
 from core.priority.counts import counts_priority, pest_totals
 from core.priority.evidence import Circumstances, Evidence, Sample
-from core.priority.photo import Priority, findings_to_count, highest, photo_priority
+from core.priority.photo import Priority, findings_to_count, highest, lowest, photo_priority
 from core.priority.verdict import Standing
 from core.stop import LeafPosition
 
@@ -34,28 +35,34 @@ class Weighing:
         notes = self.evidence.stops.get(photo.stop_key or "")
         return notes.leaf_position if notes else None
 
+    @property
+    def favoured(self) -> bool:
+        susceptible = self.circumstances.crop.susceptibility is Susceptibility.SUSCEPTIBLE
+        return susceptible or self.evidence.wet
+
     def priorities(self, photos: list[Sample]) -> list[Priority]:
-        rules, stage = self.circumstances.rules, self.evidence.stage
-        favoured = (
-            self.evidence.wet
-            or self.circumstances.crop.susceptibility is Susceptibility.SUSCEPTIBLE
-        )
+        rules, stage, favoured = self.circumstances.rules, self.evidence.stage, self.favoured
         return [
             photo_priority(photo.result, rules, stage, self.leaf(photo), favoured=favoured)
             or Priority.NONE
             for photo in photos
         ]
 
+    @cached_property
+    def by_counts(self) -> Priority:
+        return counts_priority(self.evidence, self.circumstances.rules, favoured=self.favoured)
+
     def standing(self, tally: Counter[Priority] | None = None) -> Standing:
         """From a tally of its photos' priorities; by default, the true one."""
         rules, samples = self.circumstances.rules, self.evidence.samples
         tally = Counter(self.priorities(self.evidence.photos)) if tally is None else +tally
         by_photos = highest(*tally)
-        # One odd photo among many prompts a recheck. It does not condemn the field.
-        needed = max(rules.urgent_photos, rules.urgent_share * samples / 100)
-        if by_photos is Priority.INTERVENE and tally[by_photos] < needed:
-            by_photos = Priority.REINSPECT
-        priority = highest(by_photos, counts_priority(self.evidence, rules))
+        # One odd photo among many prompts a recheck. It does not condemn the field. Photos that
+        # call for a recheck themselves are no evidence against it, so they are left out.
+        others = samples - tally[Priority.REINSPECT]
+        if tally[Priority.INTERVENE] < max(rules.urgent_photos, rules.urgent_share * others / 100):
+            by_photos = lowest(by_photos, Priority.REINSPECT)
+        priority = highest(by_photos, self.by_counts)
         if priority is Priority.NONE and samples < rules.enough_samples:
             return Standing.TOO_FEW_SAMPLES
         return Standing(priority)

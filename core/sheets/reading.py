@@ -40,6 +40,8 @@ class Row:
     """By the column's proper name."""
     headings: Mapping[str, str]
     """As typed, with their units."""
+    ignored: Sequence[str]
+    """The headings that name no column."""
 
     def refuse(self, column: str, cause: str) -> InputError:
         value = f" “{self.text(column)[:60]}”" if self.text(column) else ""
@@ -126,6 +128,9 @@ def _rows(
             if set(required) <= set(known) and len(set(known) - {None}) > 1:
                 header, headings = known, cells
                 typed = {name: cell for name, cell in zip(known, cells, strict=True) if name}
+                ignored = [
+                    cell for name, cell in zip(known, cells, strict=True) if cell and not name
+                ]
                 if twice := next((name for name in known if name and known.count(name) > 1), None):
                     raise InputError(f"{file}, row {number}: two columns both give the {twice}.")
             elif number > _HEADER_WITHIN:
@@ -140,7 +145,7 @@ def _rows(
         elif cells != headings:  # exports that are joined together repeat their header
             values = {name: cell for name, cell in zip(header, cells, strict=False) if name}
             if any(values.values()):
-                rows.append(Row(file, number, values, typed))
+                rows.append(Row(file, number, values, typed, ignored))
     return rows if header else None
 
 

@@ -1,7 +1,7 @@
 """Field details and scouting counts, from a table."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -47,6 +47,12 @@ _PESTS = {
     "borer larvae": Label.BORER_LARVA,
     "borer moths": Label.BORER_MOTH,
 }
+_HINTS = {
+    "plants affected": "affect|infect|infest|damaged|diseased|incidence",
+    "plants examined": "examin|checked|sampled|inspected",
+    "armyworm larvae": "army|faw",
+    "borer larvae": "borer.*larv|ecb",
+}
 _FINDINGS = {
     **{label.replace("_", " "): label for label in Label},
     **dict.fromkeys(("grey leaf spot", "GLS"), Label.GRAY_LEAF_SPOT),
@@ -91,6 +97,8 @@ def read_counts(file: str, data: bytes, order: DateOrder | None) -> list[Count]:
         for row in read_rows(file, data, COUNT_COLUMNS, ["field", "date"])
         if not _is_remark(row) and not _is_total(row)
     ]
+    for row in {row.file: row for row in rows}.values():
+        _check_headings(row)
     counts = []
     for row, day in zip(rows, read_dates(rows, "date", order), strict=True):
         if day is None:
@@ -101,6 +109,40 @@ def read_counts(file: str, data: bytes, order: DateOrder | None) -> list[Count]:
             f"{file} holds no counts. The columns that are read are: {', '.join(COUNT_COLUMNS)}."
         )
     return counts
+
+
+def _check_headings(row: Row) -> None:
+    """Passing over a column of counts would make a sick field look clean."""
+    for heading in row.ignored:
+        for column, hint in _HINTS.items():
+            if column not in row.headings and re.search(hint, heading, re.IGNORECASE):
+                raise InputError(
+                    f"{row.file}: is “{heading}” the {column}? Give it that heading, or remove it."
+                )
+
+
+def as_one_stop(counts: Sequence[Count]) -> Notes:
+    """The rows of one numbered stop, a row a finding. They are the same plants, counted once."""
+    main, *others = sorted(counts, key=lambda count: -(count.notes.plants_affected or 0))
+    merged, named = main.notes.model_dump(), {main.notes.finding}
+    for other in others:
+        notes = other.notes
+        if notes.finding in named:
+            raise other.row.refuse(
+                "stop",
+                "appears twice for this field, date and finding. Give each stop its own number",
+            )
+        if notes.plants_examined not in (None, main.notes.plants_examined):
+            raise other.row.refuse("plants examined", "differs between the rows of one stop")
+        named.add(notes.finding)
+        if notes.finding and notes.plants_affected is not None:
+            merged["further"][notes.finding] = notes.plants_affected
+        merged["pests"] |= {
+            pest: max(n, merged["pests"].get(pest, 0)) for pest, n in notes.pests.items()
+        }
+        merged["note"] = " ".join(dict.fromkeys((merged["note"], notes.note))).strip()[:2000]
+        merged |= {part: value for part, value in notes if merged[part] is None}
+    return Notes.model_validate(merged) if others else main.notes
 
 
 def _is_remark(row: Row) -> bool:

@@ -17,18 +17,23 @@ router = APIRouter(tags=["files"])
 @router.get("/exports/{export}.{kind}", response_class=Response)
 def get_export(access: OnFarm, selection: Selected, export: Export, kind: Format) -> Response:
     """The same file as `earleaf export` writes with the same filters."""
-    name = f"{export}-{selection.day or selection.as_of or access.today()}{kind.suffix}"
+    name = f"{export}-{selection.as_of or access.today()}{kind.suffix}"
     headers = {"content-disposition": f'attachment; filename="{name}"', "cache-control": "no-store"}
     return Response(write(access, export, kind, selection), 200, headers, kind.media_type)
 
 
 @router.post("/imports/{sheet}", openapi_extra=FILE_BODY)
 async def post_import(
-    request: Request, access: OnFarm, season: InSeason, sheet: Sheet, dates: DateOrder | None = None
+    request: Request,
+    access: OnFarm,
+    season: InSeason,
+    sheet: Sheet,
+    dates: DateOrder | None = None,
+    replace: bool = False,
 ) -> SheetImported:
     """The body is CSV or XLSX. It goes in whole, or a message names the row that is at fault."""
     access.require(Role.SCOUT)
     async with received(request, access, lambda _, size: check_size(size)) as file:
         return await run_in_threadpool(
-            import_sheet, access, sheet, "The file", file.read(), season, dates
+            import_sheet, access, sheet, "The file", file.read(), season, dates, replace
         )

@@ -15,7 +15,7 @@ from dashboard.views.parts import notice, redraw_when_assessed, show
 from dashboard.views.viewer import Viewer
 from db.photos import UNASSIGNED, MapPoint
 from earleaf import fields, photos
-from earleaf.looks import photo_legend, photo_look, standing_look
+from earleaf.looks import field_look, photo_legend, photo_look
 from earleaf.surveys import Survey, survey
 
 _MOST_ON_THE_FARM_MAP = 5000
@@ -99,11 +99,9 @@ def _legend(
     if len(points) > maps.MOST_DOTS:
         show("text", "Where photos crowd together, the worst is drawn.", "quiet")
     if not filtered.entry:
-        standings = Counter(entry.verdict.standing for entry in filtered.ranked if entry.field)
-        show(
-            "badges",
-            [(standing_look(s), f"{s.words}: {counted(n, 'field')}") for s, n in standings.items()],
-        )
+        verdicts = [entry.verdict for entry in filtered.ranked if entry.field]
+        kinds = Counter((field_look(verdict), verdict.words) for verdict in verdicts)
+        show("badges", [(look, f"{words}: {count:,}") for (look, words), count in kinds.items()])
     if found and found.day:
         unit, gaps = farm.area_unit, found.surface.gaps
         hotspots = [

@@ -13,7 +13,7 @@ from dashboard.views.filters import Filtered, filters
 from dashboard.views.parts import action_row, done, last_done, page_of, reporting, show
 from dashboard.views.viewer import Viewer
 from db.follow_up import Recheck
-from earleaf import follow_up, stops, team
+from earleaf import fields, follow_up, stops, team
 from earleaf.access import Access
 from earleaf.priorities import RankedField
 from earleaf.selection import Selection
@@ -141,11 +141,21 @@ def _next_stops(viewer: Viewer, filtered: Filtered, entry: RankedField) -> None:
 def _stops_made(access: Access, entry: RankedField, selection: Selection) -> None:
     if not (made := stops.between(access, entry.field_id, selection.season.first, selection.last)):
         return
-    with st.expander(f"{counted(len(made), 'stop')} this season"):
+    with st.expander(f"{counted(len(made), 'stop')} this season", expanded=not entry.field):
+        titles = fields.titles(fields.every(access)) if access.role.covers(Role.SCOUT) else {}
+        target = (
+            st.selectbox("Move stops to", titles, None, format_func=titles.__getitem__)
+            if titles
+            else None
+        )
         for stop in made[page_of(len(made), _STOPS, "stops")]:
             who = f", {stop.scout}" if stop.scout else ""
             words = f"{spoken_date(stop.place.day)}{who}: {stop.notes.words}"
-            if action_row(
+            if target:
+                if action_row(words, "Move", f"move-{stop.key}"):
+                    stops.give_field(access, stop.key, target)
+                    done(f"The stop is now in {titles[target]}.")
+            elif action_row(
                 words, "Remove", f"stop-{stop.key}", access.role is Role.OWNER, confirm=True
             ):
                 stops.remove(access, stop.key)

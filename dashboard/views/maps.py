@@ -23,7 +23,7 @@ from core.units import AreaUnit
 from dashboard.templating import STATIC
 from db.photos import MapPoint
 from earleaf.answers import headline
-from earleaf.looks import GRADE_LOOKS, photo_look, standing_look
+from earleaf.looks import GRADE_LOOKS, field_look, photo_look
 from earleaf.priorities import RankedField
 from earleaf.settings import Settings
 
@@ -103,8 +103,7 @@ def add_fields(
     features = []
     for entry in ranked:
         if entry.field and (shape := shapes.get(entry.field.id)):
-            standing = entry.verdict.standing
-            look = standing_look(standing)
+            look = field_look(entry.verdict)
             style = {
                 "color": _INK,
                 "weight": 2,
@@ -113,7 +112,9 @@ def add_fields(
                 "fillOpacity": 0.4,
                 "className": "field",
             }
-            words = f"{look.mark} {entry.name}" if labelled else f"{entry.name}\n{standing.words}"
+            words = (
+                f"{look.mark} {entry.name}" if labelled else f"{entry.name}\n{entry.verdict.words}"
+            )
             features.append(
                 _feature(
                     shape.simplify(detail),

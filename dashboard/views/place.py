@@ -36,16 +36,17 @@ def draw(viewer: Viewer) -> None:
 
 
 def _choose_photos(viewer: Viewer) -> list[int]:
-    found = photos.find(viewer.access, PhotoFilter(located=False), placing.MOST_PHOTOS)
+    found = photos.find(viewer.access, PhotoFilter(placeable=True), placing.MOST_PHOTOS)
     if not found:
-        notice("good", "Every photo has a position.")
+        notice("good", "Every photo has a position from GPS.")
         return []
     table = pd.DataFrame(
         {
-            "Place": [photo.field is None for photo in found],
+            "Place": [not photo.field and not photo.place.position for photo in found],
             "Photo": [viewer.api(f"photos/{photo.id}/thumbnail") for photo in found],
             "Date": [photo.place.day for photo in found],
             "Field": [photo.field or "Unassigned" for photo in found],
+            "Position": [at.source if (at := photo.place.position) else "none" for photo in found],
             "File": [photo.name for photo in found],
         }
     )

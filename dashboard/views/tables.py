@@ -32,10 +32,11 @@ def draw(viewer: Viewer) -> None:
         dates = st.radio(
             "Dates such as 03/04/2026", _ORDERS, format_func=_ORDERS.__getitem__, horizontal=True
         )
+        replace = kind is Sheet.COUNTS and st.checkbox("Let numbered stops replace earlier ones")
         if st.form_submit_button("Import", type="primary") and file:
             with reporting():
                 done(
                     import_sheet(
-                        viewer.access, kind, file.name, file.getvalue(), shown, dates
+                        viewer.access, kind, file.name, file.getvalue(), shown, dates, replace
                     ).summary
                 )

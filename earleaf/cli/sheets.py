@@ -15,6 +15,9 @@ def import_(
         Literal["day-first", "month-first"] | None,
         typer.Option(help="For dates such as 03/04/2026."),
     ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Let numbered stops replace earlier ones.")
+    ] = False,
     season: SeasonYear = None,
     farm: Farm = None,
 ) -> None:
@@ -28,6 +31,6 @@ def import_(
     with opened(farm) as access:
         print(
             import_sheet(
-                access, Sheet(what), file.name, data, season_of(access, season), order
+                access, Sheet(what), file.name, data, season_of(access, season), order, replace
             ).summary
         )

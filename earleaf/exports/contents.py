@@ -41,7 +41,7 @@ def priority_table(access: Access, selection: Selection) -> Table:
         *("plants_examined", "plants_affected", "incidence_low", "incidence_high"),
         *(f"area_{unit}", "hybrid", "planted", "field_id", "season", "as_of", "model"),
     )
-    as_of, rows = selection.day or selection.as_of or access.today(), []
+    as_of, rows = selection.as_of or access.today(), []
     for entry in priorities.selected(access, selection):
         verdict, field, plants = entry.verdict, entry.field, entry.verdict.incidence
         counts = (

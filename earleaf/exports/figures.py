@@ -15,7 +15,7 @@ from core.trend import Trend
 from core.wording import counted
 from db.follow_up import Treatment
 from db.photos import MapPoint
-from earleaf.looks import GRADE_LOOKS, photo_look, standing_look
+from earleaf.looks import GRADE_LOOKS, field_look, photo_look
 from earleaf.priorities import RankedField
 from earleaf.surveys import Survey
 
@@ -60,7 +60,7 @@ def farm_map(
     """Each field carries its rank, which is its row in the table."""
     drawn = _Map(page, box, [shape for _, shape in mapped])
     for entry, shape in mapped:
-        drawn.area(shape, standing_look(entry.verdict.standing).fill, color=INK, width=0.6)
+        drawn.area(shape, field_look(entry.verdict).fill, color=INK, width=0.6)
     for entry, shape in mapped:
         ((x, y),) = drawn.at(shapely.get_coordinates(shape.representative_point()))
         _text(page, x, y + 3, str(entry.rank), size=10, align=0.5)

@@ -31,7 +31,7 @@ _one_at_a_time = threading.Lock()  # PyMuPDF is not safe across threads
 
 def write_report(access: Access, selection: Selection) -> bytes:
     ranked, models = priorities.selected(access, selection), models_by_field(access, selection)
-    as_of = spoken_date(selection.day or selection.as_of or access.today())
+    as_of = spoken_date(selection.as_of or access.today())
     with _one_at_a_time, pymupdf.open() as document:
         if len(ranked) != 1 or not ranked[0].visits:
             _summary(document, access, ranked, f"Season {selection.season.name}, as of {as_of}")
@@ -109,7 +109,8 @@ def _field_page(
             notes.append(
                 f"{words}: {unit.words(sum(p.area_ha for p in patches)) if patches else 'none'}"
             )
-    rechecks = (r for r in follow_up.open_rechecks(access) if r.field_id == entry.field_id)
+    open_now = [] if selection.as_of else follow_up.open_rechecks(access)
+    rechecks = (recheck for recheck in open_now if recheck.field_id == entry.field_id)
     notes += [f"Recheck by {r.scout}, due {spoken_date(r.due)}" for r in rechecks]
     legend = reversed(photo_legend(access.farm.rules.scale).items())
     _put(page, (410, 165, _RIGHT, 400), "key", f"Visit of {spoken_date(day)}", list(legend), notes)

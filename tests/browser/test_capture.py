@@ -103,7 +103,7 @@ def test_fifty_photos_taken_offline_all_arrive_through_a_cut_link_and_a_killed_s
 
     expect(page.locator("#waiting")).to_have_text("✓ All sent")
     assert len(requests) > 50
-    assert [(p["latitude"], p["longitude"], p["position_source"]) for p in stored(owner)] == [
+    assert sorted((p["latitude"], p["longitude"], p["position_source"]) for p in stored(owner)) == [
         (*s, "browser") for s in spots
     ]
 
@@ -217,7 +217,7 @@ def test_a_full_phone_says_so_and_a_refused_file_is_kept_until_discarded(server,
     page.reload()
     expect(page.locator("#waiting")).to_have_text("✓ All sent")
     page.locator("#gallery").set_input_files(file("clip.mp4", b"not a photo"))
-    expect(page.get_by_text("The server refused clip.mp4")).to_be_visible()
+    expect(page.get_by_text("clip.mp4 could not be sent")).to_be_visible()
     page.reload()
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Discard").click()
@@ -265,3 +265,17 @@ def test_the_owner_invites_a_grower_and_revoking_closes_a_page_that_is_open(
     expect(ana.get_by_text("Revoked:")).to_be_visible()
     go_to(grower, "Overview")
     expect(grower.get_by_text("You are signed out.")).to_be_visible()
+
+
+def test_a_chosen_field_does_not_follow_the_scout_and_a_failing_photo_blocks_no_other(owner, scout):
+    page = scout()
+    page.locator("#field").select_option(label="West")
+    page.context.set_geolocation(fix(IN_EAST))
+    page.reload()
+    expect(page.locator("#field option:checked")).to_have_text("East (you are here)")
+
+    page.route("**/api/v1/photos?*name=cursed*", lambda route: route.fulfill(status=500))
+    page.locator("#gallery").set_input_files(file("cursed.jpg", photo()))
+    take(page)
+    expect(page.locator(".answer")).to_contain_text("East")
+    expect(page.locator("#waiting")).to_have_text("1 photo waiting")

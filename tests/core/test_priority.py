@@ -49,6 +49,7 @@ def verdict(*visits, rules=None, **given):
         ([0, 0, 0, 0, 12], "reinspect"),
         ([60] + [0] * 14, "reinspect"),
         ([60, 60] + [0] * 13, "reinspect"),
+        ([60, 60] + [30] * 13, "intervene"),
         ([60] * 4 + [0] * 11, "intervene"),
     ],
 )
@@ -80,8 +81,17 @@ def test_lesions_near_the_ear_in_the_window_are_urgent_on_a_susceptible_hybrid_o
     ("stops", "notes", "standing"),
     [
         (5, {"clean": True}, "none"),
+        (5, {"plants_affected": 0, "finding": "rust"}, "none"),
         (5, {"stage": "V6"}, "too_few_samples"),
         (5, {"plants_affected": 1}, "monitor"),
+        (5, {"plants_affected": 1, "stage": "VT", "leaf_position": "near_ear"}, "reinspect"),
+        (5, {"plants_affected": 1, "stage": "VT", "leaf_position": "ear"}, "intervene"),
+        (1, {"plants_affected": 1, "stage": "VT", "leaf_position": "ear"}, "reinspect"),
+        (
+            5,
+            {"plants_affected": 4, "finding": "rust", "further": {"feeding_damage": 3}},
+            "intervene",
+        ),
         (5, {"plants_affected": 5, "stage": "VT", "leaf_position": "near_ear"}, "intervene"),
         (1, {"plants_affected": 5, "stage": "VT", "leaf_position": "near_ear"}, "reinspect"),
         (5, {"plants_affected": 5, "stage": "VT", "leaf_position": "lower"}, "reinspect"),
@@ -95,7 +105,7 @@ def test_counts_rank_a_field_with_no_photos(stops, notes, standing):
 
 
 def test_edited_rules_change_the_standing():
-    borers = seen(stops=5, plants_examined=10, plants_affected=0, pests={"borer_larva": 1})
+    borers = seen(stops=5, plants_examined=10, pests={"borer_larva": 1})
     assert verdict(borers, rules=Rules(borer_larvae=10)).standing == "intervene"
     assert verdict(seen([0] * 3), rules=Rules(enough_samples=3)).standing == "none"
 
@@ -114,6 +124,15 @@ def test_the_five_states_of_not_knowing_stay_apart():
 def test_a_thin_visit_cannot_clear_a_field_but_a_full_one_can():
     assert verdict(seen([0]), seen([50] * 5)).standing == "intervene"
     assert verdict(seen([0] * 5), seen([50] * 5)).standing == "none"
+    late = verdict(seen([0]), Evidence(), seen([50] * 5))
+    assert (late.standing, late.overdue) == ("intervene", True)
+    assert verdict(seen([0]), Evidence(), seen([0] * 5)).standing == "too_few_samples"
+
+
+def test_an_unnamed_count_is_of_armyworm_when_the_stops_photos_show_feeding_damage():
+    counts = {"stage": "V4", "plants_examined": 10, "plants_affected": 9}
+    assert verdict(seen([0] * 5, also=[Label.FEEDING_DAMAGE], **counts)).standing == "intervene"
+    assert verdict(seen([1] * 5, **counts)).standing == "reinspect"
 
 
 def test_the_reason_gives_its_numbers():

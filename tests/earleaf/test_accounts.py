@@ -64,6 +64,8 @@ def test_no_secret_is_stored_as_it_was_given(access):
 def test_only_an_owner_revokes_anothers_phone_and_the_last_owner_stays(access):
     (_, ana), (phone, ben) = join(access, "Ana", Role.OWNER), join(access, "Ben", Role.SCOUT)
     assert [member.name for member in team.members(ben)] == ["Ben"]
+    team.make_token(ben, "for another farm")
+    assert [len(member.credentials) for member in team.members(ana)] == [1, 1]
     devices = {member.id: member.credentials[0].id for member in team.members(ana)}
     with pytest.raises(NotAllowedError):
         team.revoke(ben, ana.account_id, devices[ana.account_id])

@@ -79,9 +79,11 @@ VARIANTS = {
 def load(access):
     fields.add(access, "Río Añil")
 
-    def loaded(data, kind=Sheet.COUNTS, dates=None):
+    def loaded(data, kind=Sheet.COUNTS, dates=None, overwrite=False):
         data = data.encode() if isinstance(data, str) else data
-        summary = import_sheet(access, kind, "f.csv", data, season_of(access, 2026), dates).summary
+        summary = import_sheet(
+            access, kind, "f.csv", data, season_of(access, 2026), dates, overwrite
+        ).summary
         return summary, stops.between(access, 1, date.min, date.max)
 
     return loaded
@@ -95,7 +97,9 @@ def test_a_file_as_people_save_it_equals_the_clean_one_and_adds_nothing_twice(lo
         (13, 0, "R1"),
         (3, 2, "VT"),
     ]
-    assert load(VARIANTS[variant]) == ("Added 0 stops. Already there: 2.", clean)
+    summary, after = load(VARIANTS[variant])
+    assert summary.startswith("Added 0 stops. Already there: 2.")
+    assert after == clean
 
 
 def test_a_date_that_could_be_either_way_round_is_asked_about(load):
@@ -126,6 +130,7 @@ def test_a_date_that_could_be_either_way_round_is_asked_about(load):
         ("Río Añil,2026-07-13", "Río Añil,", "row 3: date is missing"),
         (",2026-07-13,10,0,R1,,", ";2026-07-13;10;0;R1;;", "row 3: date is missing"),
         ("stage", "Date", "two columns both give the date"),
+        ("plants affected", "No. of affected plants", "is “No. of affected plants” the plants"),
         ("field,", "where,", "needs a header row with field and date"),
     ],
 )
@@ -135,10 +140,14 @@ def test_a_bad_row_is_named_and_nothing_goes_in(load, access, old, new, cause):
     assert stops.between(access, 1, date.min, date.max) == []
 
 
-def test_equal_rows_are_separate_stops_and_a_numbered_stop_is_replaced(load):
+def test_equal_rows_are_separate_stops_and_a_numbered_stop_is_replaced_only_on_request(load):
     assert len(load("field,date,borers\nRío Añil,2026-07-01,1\nRío Añil,2026-07-01,1")[1]) == 2
     load("field,date,stop,borers\nRío Añil,2026-07-02,1,1")
-    found = load("field,date,stop,borers\nRío Añil,2026-07-02,1.0,4")[1]
+    corrected = "field,date,stop,borers\nRío Añil,2026-07-02,1.0,4"
+    with pytest.raises(InputError, match="row 2: stop “1” is already recorded with other counts"):
+        load(corrected)
+    summary, found = load(corrected, overwrite=True)
+    assert summary == "Added 0 stops. Replaced: 1."
     assert [stop.notes.pests["borer_larva"] for stop in found] == [4, 1, 1]
 
 
@@ -162,3 +171,11 @@ def test_a_footnote_is_not_a_field():
 def test_any_row_gives_counts_or_an_input_error(cells):
     with suppress(InputError):
         assert len(read_counts("f", (CLEAN + ",".join(cells)).encode(), None)) >= 2
+
+
+def test_a_row_for_each_finding_at_one_stop_counts_its_plants_once(load):
+    rows = [f"Río Añil,2026-07-01,1,10,{rest},x" for rest in ("0,rust", "3,armyworm", "2,GLS")]
+    summary, (stop,) = load("\n".join(["field,date,stop,examined,affected,finding,crew", *rows]))
+    assert summary == "Added 1 stop. Columns not read: crew."
+    assert (stop.notes.plants_examined, stop.notes.plants_affected) == (10, 3)
+    assert stop.notes.found == ["armyworm_larva", "gray_leaf_spot"]

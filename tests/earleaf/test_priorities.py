@@ -5,10 +5,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from core.errors import InputError
+from core.position import Position
 from core.stop import Notes
-from earleaf import boundaries, farms, follow_up, photos, priorities, stops
+from earleaf import boundaries, farms, follow_up, photos, placing, priorities, review, stops
 from earleaf.access import open_locally
 from earleaf.seasons import season_of, seasons
+from earleaf.selection import Selection
+from earleaf.surveys import survey
 from tests.samples import IN_EAST, IN_WEST, OUTSIDE, assessment, geojson, photo, square
 
 
@@ -107,3 +110,33 @@ def test_only_a_sample_taken_after_a_recheck_was_assigned_closes_it(store, add_p
     assert len(follow_up.open_rechecks(access)) == 1
     stops.record(access, "a-look", Notes(clean=True), now + timedelta(minutes=1), None, 1)
     assert follow_up.open_rechecks(access) == []
+
+
+@pytest.mark.usefixtures("_fields")
+def test_a_stop_follows_its_photos_to_another_field_and_back(access, add_photo):
+    notes = Notes(stage="VT", leaf_position="ear")
+    stops.record(access, "no-gps-here", notes, datetime.now().astimezone(), None, None)
+    ids = [add_photo(photo(), assessment(3), stop_key="no-gps-here") for _ in range(2)]
+    placing.give_field(access, ids, 1)
+    assert standings(access) == {"West": ("intervene", 2), "East": ("not_scouted", 0)}
+    for photo_id in ids:
+        review.undo(access, photo_id)
+    assert standings(access)["Unassigned"] == ("intervene", 2)
+
+
+@pytest.mark.usefixtures("_fields")
+def test_a_reset_clock_or_an_archived_field_hides_nothing_from_the_list(access):
+    boundaries.set_archived(access, 1, True)
+    reset = datetime.fromisoformat("1969-12-31T18:05-06:00")
+    stops.record(access, "from-offline", Notes(pests={"borer_larva": 1}), reset, None, 1)
+    assert standings(access)["Unassigned"] == ("reinspect", 0)
+
+
+@pytest.mark.usefixtures("_fields")
+def test_a_high_count_is_among_the_next_stops(access):
+    notes, season = Notes(plants_examined=10, plants_affected=9), season_of(access)
+    stops.record(
+        access, "nine-of-ten", notes, datetime.now().astimezone(), Position(*IN_WEST), None
+    )
+    found = survey(access, priorities.rank(access, season_of(access))[0], Selection(season))
+    assert "Count again: 9 of 10 plants affected" in [stop.why for stop in found.next_stops]
