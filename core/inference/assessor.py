@@ -57,8 +57,8 @@ class Assessor:
         if fault := quality.fault(seen, facts.width, facts.height):
             assessment = unassessable(fault)
         else:
-            logits = self.runtime(seen)
-            assessment = interpret(logits, self.card.thresholds, facts.width, facts.height)
+            outputs = self.runtime(seen)
+            assessment = interpret(seen, outputs, self.card.thresholds, facts.width, facts.height)
         return AssessedPhoto(file.name, assessment, facts, pixels)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from core.arrays import Floats, Region
+from core.arrays import Floats, Pixels, Region
 from core.assessment import Assessment, Detection, Outlines, Result, Status, unassessable
 from core.labels import Label
 from core.models.card import Thresholds
@@ -18,22 +18,34 @@ _SHORTEST_BOX = 8 / 640
 _SMALLEST_LEAF_PIECE = 0.3
 """As a share of the largest piece. A thumb across a leaf leaves two pieces of one leaf."""
 
+_STRANGE = unassessable(
+    "This does not look like a maize leaf. Fill the frame with one leaf. "
+    "For pests, record a count at the stop."
+)
 
-def interpret(logits: Sequence[Floats], limits: Thresholds, width: int, height: int) -> Assessment:
-    """`width` and `height` are those of the upright original."""
-    masks, disease_logits, sign_logits = logits
+
+def interpret(
+    pixels: Pixels, outputs: Sequence[Floats], limits: Thresholds, width: int, height: int
+) -> Assessment:
+    """`pixels` is the network's input. `width` and `height` are those of the upright original."""
+    masks, disease_logits, sign_logits, likeness = outputs
     signs = _sigmoid(sign_logits)
     diseases = np.exp(disease_logits - disease_logits.max())
     diseases /= diseases.sum()
 
     if signs[Sign.NOT_MAIZE] > limits.not_maize:
         return unassessable("This does not look like maize. Fill the frame with one maize leaf.")
+    if likeness < limits.least_likeness:
+        return _STRANGE
+    doubtful = likeness < limits.sure_likeness
     seen = {
         Label.FEEDING_DAMAGE: signs[Sign.FEEDING_DAMAGE] > limits.feeding_damage,
         Label.STREAK_VIRUS: signs[Sign.STREAK_VIRUS] > limits.streak_virus,
     }
     others = tuple(label for label, found in seen.items() if found)
     if signs[Sign.INSECT] > limits.insect:
+        if doubtful:
+            return _STRANGE
         # The masks would take its body for a lesion, so there is no severity.
         message = "The photo seems to show an insect. This model does not name or count pests."
         return Assessment(Result(Status.ASSESSED, message, findings=(Label.UNIDENTIFIED, *others)))
@@ -42,6 +54,8 @@ def interpret(logits: Sequence[Floats], limits: Thresholds, width: int, height: 
     leaf = _main_leaf(leaf_odds > limits.leaf)
     if leaf.mean() < limits.smallest_leaf:
         return unassessable("No maize leaf is close enough. Fill the frame with one leaf.")
+    if doubtful and _green_share(pixels, leaf) < limits.green_share:
+        return _STRANGE
     lesion = lesion_odds > limits.lesion
     if diseases[Disease.NONE] > limits.healthy and measure(lesion, leaf) <= limits.noise_severity:
         lesion = np.zeros_like(lesion)
@@ -68,6 +82,11 @@ def _main_leaf(leaf: Region) -> Region:
     areas = stats[1:, cv2.CC_STAT_AREA]
     kept: Region = np.append(False, areas >= _SMALLEST_LEAF_PIECE * areas.max())
     return kept.take(np.asarray(pieces, np.intp))
+
+
+def _green_share(pixels: Pixels, leaf: Region) -> float:
+    hue, saturation, _ = cv2.cvtColor(pixels, cv2.COLOR_RGB2HSV)[leaf].T
+    return float(np.mean((hue >= 25) & (hue <= 90) & (saturation > 25)))  # yellow to blue-green
 
 
 def _name(diseases: Floats, limits: Thresholds) -> Label:

@@ -16,7 +16,7 @@ class Runtime(Protocol):
     name: str
 
     def __call__(self, pixels: Pixels) -> Sequence[Floats]:
-        """One photo's mask, disease and sign logits. Safe to call from several threads."""
+        """One photo's outputs, in the network's order. Safe to call from several threads."""
         ...
 
 

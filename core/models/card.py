@@ -32,6 +32,10 @@ class Thresholds(BaseModel, frozen=True, extra="forbid"):
     streak_virus: float = 0.5
     insect: float = 0.8
     not_maize: float = 0.5
+    least_likeness: float = 0.65
+    sure_likeness: float = 0.75
+    """Between the two, a photo passes for maize only if its leaf is partly green."""
+    green_share: float = 0.3
 
 
 class DataSource(BaseModel, frozen=True):

@@ -3,11 +3,13 @@
 import timm
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import interpolate
+from torch.nn.functional import interpolate, normalize
 
 from core.models.outputs import Disease, Mask, Sign
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
+PROTOTYPES = 256
+
 _WIDTH = 48
 _FINE_WIDTH = 16
 
@@ -65,11 +67,14 @@ class MaskDecoder(nn.Module):
 
 
 class LeafNet(nn.Module):
-    """(N, H, W, 3) RGB bytes -> logits for masks (N, 2, H/2, W/2), disease (N, 4), signs (N, 4).
+    """(N, H, W, 3) RGB bytes -> masks (N, 2, H/2, W/2), disease (N, 4), signs (N, 4), likeness (N).
 
+    The first three are logits. Likeness is the cosine between a photo's features and the nearest
+    prototype of maize: a classifier alone gives confident answers about beaches and buses.
     H and W are multiples of 32. Normalisation is inside, so every runtime gets the same input.
     """
 
+    prototypes: Tensor
     mean: Tensor
     deviation: Tensor
 
@@ -81,6 +86,7 @@ class LeafNet(nn.Module):
         self.head = nn.Sequential(
             nn.Dropout(0.2), nn.Linear(2 * channels[-1], len(Disease) + len(Sign))
         )
+        self.register_buffer("prototypes", torch.zeros(PROTOTYPES, channels[-1]))
         for name, imagenet in ("mean", (0.485, 0.456, 0.406)), ("deviation", (0.229, 0.224, 0.225)):
             self.register_buffer(name, 255 * torch.tensor(imagenet).view(1, 3, 1, 1))
 
@@ -94,6 +100,10 @@ class LeafNet(nn.Module):
         logits = self.head(torch.cat([deepest.mean((2, 3)), 0.2 * deepest.amax((2, 3))], dim=1))
         return logits[:, : len(Disease)], logits[:, len(Disease) :]
 
-    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def embed(self, deepest: Tensor) -> Tensor:
+        return normalize(deepest.mean((2, 3)))
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         features = self.features(pixels)
-        return self.decoder(features), *self.classify(features[-1])
+        likeness = (self.embed(features[-1]) @ self.prototypes.T).amax(dim=1)
+        return self.decoder(features), *self.classify(features[-1]), likeness

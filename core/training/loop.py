@@ -17,6 +17,7 @@ from core.models.weights import load_network
 from core.training.batches import BatchMaker
 from core.training.dataset import LabelledPhoto
 from core.training.loss import batch_losses
+from core.training.prototypes import fit_prototypes
 
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 
@@ -113,4 +114,5 @@ def train(
         if out_of_time and not finished:
             return None
     network.load_state_dict(average.module.state_dict())
-    return network.cpu().eval()
+    fit_prototypes(network.cpu().eval(), photos, recipe.side)
+    return network

@@ -9,6 +9,7 @@ from core.errors import InputError
 from core.inference.assessor import input_size, on_every_core
 from core.inference.interpret import interpret
 from core.inference.torch_runtime import TorchRuntime, has_cuda
+from core.labels import Label
 from core.models.card import DEFAULT_MODEL, SHIPPED, WEIGHTS_FILE, Thresholds, read_model
 from core.photos.reading import resized
 from core.photos.sources import PhotoFile
@@ -20,13 +21,26 @@ MODEL = read_model(SHIPPED / DEFAULT_MODEL)
 RUST, UNSURE, HEALTHY = [0, 0, 9, 0], [5, 5, 5, 0], [0, 0, 0, 9]
 
 
-def judged(lesions=(), disease=RUST, signs=(-9, -9, -9, -9), leaf=np.s_[:50]):
+def judged(
+    lesions=(),
+    disease=RUST,
+    signs=(-9, -9, -9, -9),
+    leaf=np.s_[:50],
+    likeness=1,
+    colour=(60, 140, 50),
+):
     """The network's outputs for a 1000 px photo whose top half is leaf, interpreted."""
     masks = np.full((2, 100, 100), -9, np.float32)
     masks[1][leaf] = 9
     for lesion in lesions:
         masks[0][lesion] = 9
-    return interpret([masks, np.float32(disease), np.float32(signs)], Thresholds(), 1000, 1000)
+    return interpret(
+        np.full((200, 200, 3), colour, np.uint8),
+        [masks, np.float32(disease), np.float32(signs), np.float32(likeness)],
+        Thresholds(),
+        1000,
+        1000,
+    )
 
 
 def test_severity_is_of_the_main_leaf_and_boxes_are_in_the_originals_pixels():
@@ -61,15 +75,25 @@ def test_an_insect_is_a_finding_with_no_severity():
     )
 
 
-def test_another_plant_or_no_leaf_is_unassessable():
-    for found in judged(signs=(-9, -9, -9, 9)), judged(leaf=np.s_[:0]):
+def test_another_plant_no_leaf_or_a_strange_scene_is_unassessable():
+    for found in judged(signs=(-9, -9, -9, 9)), judged(leaf=np.s_[:0]), judged(likeness=0.2):
         assert (found.result.status, found.result.severity) == ("unassessable", None)
 
 
-@pytest.mark.parametrize("severity", [6, 20, 40])
-def test_the_shipped_model_measures_a_drawn_leaf(assessor, severity):
-    result = assessor.assess(PhotoFile("a", photo(pixels=leaf_pixels(severity)))).assessment.result
-    assert result.severity == pytest.approx(severity, rel=0.35)
+def test_a_photo_that_is_only_a_little_like_maize_passes_if_its_leaf_is_green():
+    sand = (210, 170, 120)
+    assert judged(likeness=0.7).result.status == judged(colour=sand).result.status == "assessed"
+    assert judged(likeness=0.7, colour=sand).result.status == "unassessable"
+
+
+@pytest.mark.parametrize(
+    ("severity", "disease"), [(4, Label.RUST), (20, Label.LEAF_BLIGHT), (40, Label.LEAF_BLIGHT)]
+)
+def test_the_shipped_model_measures_a_drawn_leaf(assessor, severity, disease):
+    result = assessor.assess(
+        PhotoFile("a", photo(pixels=leaf_pixels(severity, disease)))
+    ).assessment.result
+    assert result.severity == pytest.approx(severity, rel=0.2)
 
 
 @pytest.mark.parametrize(
