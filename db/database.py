@@ -10,10 +10,11 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, create_engine, event, insert, select, update
 from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
 
 from core.errors import StoreError
+from db.tables import revision
 
 __all__ = ["Connection", "Database", "now"]
 
@@ -55,6 +56,14 @@ class Database:
         """Takes the write lock first, so a check and the write that follows it cannot be split."""
         with self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
+            if not connection.execute(
+                update(revision).values(number=revision.c.number + 1)
+            ).rowcount:
+                connection.execute(insert(revision).values(number=1))
+
+    def revision(self) -> int:
+        with self.read() as connection:
+            return int(connection.execute(select(revision.c.number)).scalar_one())
 
     def close(self) -> None:
         self._engine.dispose()

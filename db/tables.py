@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     Date,
@@ -70,6 +71,9 @@ def _place_and_time() -> list[Column[Any]]:
         Column("received_at", DateTime, nullable=False),
     ]
 
+
+# One row, raised by every write, so that any process can tell whether what it derived still holds.
+revision = Table("revision", metadata, Column("number", BigInteger, nullable=False))
 
 farms = Table(
     "farms",

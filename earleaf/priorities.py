@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import Literal
 
 from core.crop import Crop
@@ -50,7 +51,16 @@ class RankedField:
 
 
 def rank(access: Access, season: Season, as_of: date | None = None) -> list[RankedField]:
-    """Derived afresh from measurements and rules, so an edit to either shows at once."""
+    """Derived from measurements and rules, and again after any write, so an edit shows at once."""
+    return list(
+        _rank(access, season, as_of, as_of or access.today(), access.store.database.revision())
+    )
+
+
+@lru_cache(maxsize=8)
+def _rank(
+    access: Access, season: Season, as_of: date | None, today: date, _revision: int
+) -> list[RankedField]:
     farm, last = access.farm, min(season.last, as_of or season.last)
     with access.read() as connection:
         visited = visits.by_field(connection, farm.id, season.first, last)
@@ -65,7 +75,7 @@ def rank(access: Access, season: Season, as_of: date | None = None) -> list[Rank
         }
 
     listed: list[Field | None] = [*fields.every(access), *([None] if None in visited else [])]
-    titles, today = fields.titles([field for field in listed if field]), as_of or access.today()
+    titles = fields.titles([field for field in listed if field])
     judged = []
     for field in listed:
         key, made = field.id if field else 0, visited.get(field.id if field else None, [])

@@ -27,7 +27,7 @@ from earleaf.looks import GRADE_LOOKS, field_look, photo_look
 from earleaf.priorities import RankedField
 from earleaf.settings import Settings
 
-MOST_DOTS = 1500
+MOST_DOTS = 400
 
 Feature = dict[str, Any]
 
@@ -178,12 +178,13 @@ def add_photos(
         cells = (spots - spots.min(axis=0)) / (np.ptp(spots, axis=0) + 1e-9) * math.isqrt(MOST_DOTS)
         worst = {tuple(cell): index for index, cell in enumerate(cells.astype(int).tolist())}
         ordered = [ordered[index] for index in sorted(worst.values())]
+    size = 1 if len(ordered) <= 100 else 0.55  # so that a crowd does not hide the surface
     labelled = {point.photo_id for point in unassigned[:1]}
     features = []
     for point in ordered:
         look, named = photo_look(point.result), point.photo_id in labelled
         style = {
-            "radius": look.radius,
+            "radius": look.radius * size,
             "fillColor": look.fill,
             "fillOpacity": 1,
             "color": _INK,

@@ -36,16 +36,21 @@ def write_csv(table: Table) -> bytes:
 
 def write_xlsx(table: Table) -> bytes:
     file = io.BytesIO()
-    with xlsxwriter.Workbook(
-        file, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}
-    ) as book:
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
+    with xlsxwriter.Workbook(file, options) as book:
         sheet = book.add_worksheet(table.title)
-        # Left alone, `write` turns some text into formulas and links.
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         sheet.write_row(0, 0, table.columns, book.add_format({"bold": True}))
+        # Never the general `write`, which turns some text into formulas and links.
         for number, row in enumerate(table.rows, start=1):
-            sheet.write_row(number, 0, row)
+            for column, cell in enumerate(row):
+                if isinstance(cell, str):
+                    sheet.write_string(number, column, cell)
+                elif isinstance(cell, date):
+                    sheet.write_datetime(number, column, cell)
+                elif cell is not None:
+                    sheet.write_number(number, column, cell)
+        for column, cells in enumerate(zip(table.columns, *table.rows[:200], strict=True)):
+            sheet.set_column(column, column, min(100, 3 + max(len(str(cell)) for cell in cells)))
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(table.rows), len(table.columns) - 1)
-        sheet.autofit(700)
     return file.getvalue()

@@ -36,6 +36,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_models")),
         sa.UniqueConstraint("identity", name=op.f("uq_models_identity")),
     )
+    op.create_table("revision", sa.Column("number", sa.BigInteger(), nullable=False))
     op.create_table(
         "credentials",
         sa.Column("id", sa.Integer(), nullable=False),
