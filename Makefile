@@ -7,7 +7,7 @@ run: .venv/.run
 	$(BIN)/earleaf serve --open
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/.test
 	$(BIN)/ruff check .

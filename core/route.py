@@ -9,8 +9,9 @@ import numpy as np
 import shapely
 from shapely import MultiPolygon, Polygon
 
+from core.plane import Plane
 from core.position import Position
-from core.surface import Plane, Surface
+from core.surface import Surface
 
 MOST_STOPS = 8
 _MOST_HOTSPOTS = 5
@@ -40,22 +41,21 @@ def next_stops(
         if len(wanted) < _MOST_HOTSPOTS and (apart > reach_m).all():
             wanted.append((position, why))
     # A large gap takes several stops: each goes in the middle of the widest part that is left.
-    left: Polygon | MultiPolygon = shapely.transform(
-        MultiPolygon([gap.shape for gap in found.gaps]), plane.to_metres
+    left: Polygon | MultiPolygon = plane.flat(
+        MultiPolygon([gap.shape for gap in found.gaps])
     ).buffer(0)
     while len(wanted) < MOST_STOPS and not left.is_empty:
         circle = shapely.maximum_inscribed_circle(left, reach_m / 20)
         if wanted and circle.length < reach_m / 3:
             break
         centre = shapely.get_coordinates(circle)[0]
-        longitude, latitude = plane.to_degrees(centre).round(7).tolist()
-        wanted.append((Position(latitude, longitude), "Not scouted"))
+        wanted.append((plane.position(centre), "Not scouted"))
         left = (left - shapely.Point(centre).buffer(reach_m)).buffer(0)
     if not wanted:
         return []
 
     points = plane.points([position for position, _ in wanted])
-    edge = shapely.transform(field, plane.to_metres).boundary
+    edge = plane.flat(field).boundary
     from_edge = np.asarray(shapely.distance(edge, shapely.points(points))).tolist()
 
     def legs(order: list[int]) -> list[float]:

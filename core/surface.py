@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from shapely import MultiPolygon, Polygon
 from shapely.geometry.base import BaseGeometry
 
-from core.position import METRES_PER_DEGREE, Position
+from core.plane import Plane, Points
+from core.position import Position
 from core.severity import Grade, Scale
 
+_MOST_CELLS = 600
 _CELLS = 120
 """Along the field's longer side."""
 _TRACE = 0.05
@@ -33,40 +35,80 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Patch:
+class Hotspot:
     shape: Polygon
     area_ha: float
     spot: Position
-    """Where to go: a hotspot's worst reading, or the middle of a gap."""
-    worst: float | None = None
-    readings: int = 0
+    """Of its worst reading."""
+    worst: float
+    readings: int
+
+
+@dataclass(frozen=True)
+class Gap:
+    shape: Polygon
+    area_ha: float
 
 
 @dataclass(frozen=True)
 class Surface:
     zones: dict[Grade, MultiPolygon]
-    hotspots: list[Patch]
+    hotspots: list[Hotspot]
     """Moderate or worse, the worst first."""
-    gaps: list[Patch]
-    """The largest first."""
+    gaps: list[Gap]
 
 
-class Plane:
-    """Metres east and north of a corner of a field, over which the Earth is flat enough."""
+class _Raster:
+    """A grid in metres over a field, with a margin for readings just outside it."""
 
-    def __init__(self, field: MultiPolygon) -> None:
-        west, south, _, north = field.bounds
-        self._origin = np.array([west, south])
-        self._scale = METRES_PER_DEGREE * np.array([math.cos(math.radians((south + north) / 2)), 1])
+    def __init__(self, outline: BaseGeometry, reach_m: float) -> None:
+        width, height = outline.bounds[2:]
+        longer = max(width, height)
+        # Fine enough to draw a reading's circle, yet bounded for a tiny plot or a vast field.
+        self.cell = max(min(max(longer / _CELLS, reach_m / 40), reach_m / 3), longer / _MOST_CELLS)
+        self._outline, self._reach_m = outline, reach_m
+        margin = math.ceil(reach_m / self.cell) + 1
+        self._xs, self._ys = (
+            self.cell * np.arange(-margin, math.ceil(side / self.cell) + margin)
+            for side in (width, height)
+        )
 
-    def to_metres(self, degrees: Grid) -> Grid:
-        return (degrees - self._origin) * self._scale  # type: ignore[no-any-return]
+    def interpolate(self, points: Points, values: Grid) -> Grid:
+        """Shepard's weights, ((R - d) / d)^2, which fade to nothing at R and so leave no seams.
 
-    def to_degrees(self, metres: Grid) -> Grid:
-        return metres / self._scale + self._origin  # type: ignore[no-any-return]
+        As a convolution, the cost does not depend on the number of readings.
+        """
+        radius = math.ceil(1.5 * self._reach_m / self.cell) + 1
+        distance = np.hypot(*np.mgrid[-radius : radius + 1, -radius : radius + 1])
+        kernel = (np.maximum(radius - distance, 0) / np.maximum(distance, 0.3)) ** 2
+        total, weight = (
+            cv2.filter2D(self._summed(points, weights), -1, kernel, borderType=cv2.BORDER_CONSTANT)
+            for weights in (values, None)
+        )
+        return np.asarray(total / np.maximum(weight, 1e-6), np.float64)
 
-    def points(self, positions: Sequence[Position]) -> Grid:
-        return self.to_metres(np.reshape([(p.longitude, p.latitude) for p in positions], (-1, 2)))
+    def within_reach(self, points: Points) -> BaseGeometry:
+        empty = (self._summed(points) == 0).astype(np.uint8)
+        if empty.all():
+            return Polygon()
+        cells_away = cv2.distanceTransform(empty, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        return self.above(-self.cell * np.asarray(cells_away, np.float64), -self._reach_m)
+
+    def above(self, grid: Grid, level: float) -> BaseGeometry:
+        """The part of the field in which the grid is above the level."""
+        contours = contourpy.contour_generator(self._xs, self._ys, grid, fill_type="OuterOffset")
+        rings = (
+            np.split(points, ends[1:-1])
+            for points, ends in zip(*contours.filled(level, np.inf), strict=True)
+        )
+        drawn = [shapely.make_valid(Polygon(shell, holes)) for shell, *holes in rings]
+        return shapely.union_all(drawn).intersection(self._outline)
+
+    def _summed(self, points: Points, weights: Grid | None = None) -> Grid:
+        edges = [
+            np.append(axis, axis[-1] + self.cell) - self.cell / 2 for axis in (self._ys, self._xs)
+        ]
+        return np.histogram2d(points[:, 1], points[:, 0], edges, weights=weights)[0]
 
 
 def surface(
@@ -74,101 +116,46 @@ def surface(
 ) -> Surface:
     """Inverse-distance weighting, clipped to the field, and blank beyond `reach_m` of a reading."""
     plane = Plane(field)
-    outline = shapely.make_valid(shapely.transform(field, plane.to_metres))
-    width, height = outline.bounds[2:]
-    cell = max(max(width, height) / _CELLS, reach_m / 40)
-    cell = max(min(cell, reach_m / 3), max(width, height) / (5 * _CELLS))
-    margin = math.ceil(reach_m / cell) + 1
-    xs, ys = (
-        cell * np.arange(-margin, math.ceil(side / cell) + margin) for side in (width, height)
-    )
+    outline = shapely.make_valid(plane.flat(field))
+    raster = _Raster(outline, reach_m)
+    measured = [reading for reading in readings if reading.severity is not None]
+    points = plane.points([reading.position for reading in measured])
+    values = np.array([reading.severity for reading in measured], np.float64)
 
-    points = plane.points([reading.position for reading in readings])
-    values = np.array([reading.severity for reading in readings], np.float64)
-    measured = np.isfinite(values)
-
-    def gridded(where: Grid, weights: Grid | None = None) -> Grid:
-        edges = [np.append(axis, axis[-1] + cell) - cell / 2 for axis in (ys, xs)]
-        return np.histogram2d(where[:, 1], where[:, 0], edges, weights=weights)[0]
-
-    def above(grid: Grid, level: float) -> BaseGeometry:
-        lines = contourpy.contour_generator(xs, ys, grid, fill_type="OuterOffset").filled(
-            level, np.inf
-        )
-        rings = (
-            np.split(ring_points, ends[1:-1]) for ring_points, ends in zip(*lines, strict=True)
-        )
-        drawn = [shapely.make_valid(Polygon(shell, holes)) for shell, *holes in rings]
-        return shapely.union_all(drawn).intersection(outline)
-
-    def within_reach(counts: Grid) -> BaseGeometry:
-        distance = cv2.distanceTransform(
-            (counts == 0).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE
-        )
-        return (
-            above(-cell * np.asarray(distance, np.float64), -reach_m) if counts.any() else Polygon()
-        )
-
-    counts = gridded(points[measured])
-    severity = _interpolated(gridded(points[measured], values[measured]), counts, reach_m / cell)
-    known = within_reach(counts)
+    severity, known = raster.interpolate(points, values), raster.within_reach(points)
     mild, moderate, severe = (
-        above(severity, level).intersection(known)
-        for level in (_TRACE, scale.mild_up_to + _TRACE, scale.moderate_up_to + _TRACE)
+        raster.above(severity, level + _TRACE).intersection(known)
+        for level in (0, scale.mild_up_to, scale.moderate_up_to)
     )
-    bands = {
-        Grade.NONE: known - mild,
-        Grade.MILD: mild - moderate,
-        Grade.MODERATE: moderate - severe,
-        Grade.SEVERE: severe,
-    }
-
-    def patch(shape: Polygon, spot: Grid, worst: float | None = None, count: int = 0) -> Patch:
-        longitude, latitude = plane.to_degrees(spot).round(7).tolist()
-        return Patch(
-            shapely.transform(shape, plane.to_degrees),
-            shape.area / 1e4,
-            Position(latitude, longitude),
-            worst,
-            count,
-        )
+    bands = zip(Grade, (known - mild, mild - moderate, moderate - severe, severe), strict=True)
+    zones = {grade: plane.on_earth(MultiPolygon(_polygons(band))) for grade, band in bands}
 
     hotspots = []
     for shape in _polygons(moderate):
-        inside = np.flatnonzero(
-            shapely.contains_xy(shape.buffer(cell), points[:, 0], points[:, 1]) & measured
-        )
-        if len(inside):
-            worst = inside[values[inside].argmax()]
-            hotspots.append(patch(shape, points[worst], float(values[worst]), len(inside)))
-    gaps = [
-        patch(shape, shapely.get_coordinates(shapely.maximum_inscribed_circle(shape, cell))[0])
-        for shape in _polygons(outline - within_reach(gridded(points)))
-        if shape.area >= min(_SMALLEST_GAP * math.pi * reach_m**2, outline.area / 4)
-    ]
+        if len(
+            inside := np.flatnonzero(
+                shapely.contains_xy(shape.buffer(raster.cell), points[:, 0], points[:, 1])
+            )
+        ):
+            worst = measured[inside[values[inside].argmax()]]
+            hotspots.append(
+                Hotspot(
+                    plane.on_earth(shape),
+                    shape.area / 1e4,
+                    worst.position,
+                    worst.severity or 0,
+                    len(inside),
+                )
+            )
+
+    seen = raster.within_reach(plane.points([reading.position for reading in readings]))
+    smallest = min(_SMALLEST_GAP * math.pi * reach_m**2, outline.area / 4)
+    gaps = [plane.on_earth(shape) for shape in _polygons(outline - seen) if shape.area >= smallest]
     return Surface(
-        {
-            grade: shapely.transform(MultiPolygon(parts), plane.to_degrees)
-            for grade, band in bands.items()
-            if (parts := _polygons(band))
-        },
-        sorted(hotspots, key=lambda hotspot: -(hotspot.worst or 0)),
-        sorted(gaps, key=lambda gap: -gap.area_ha),
+        {grade: zone for grade, zone in zones.items() if not zone.is_empty},
+        sorted(hotspots, key=lambda hotspot: -hotspot.worst),
+        [Gap(gap, plane.flat(gap).area / 1e4) for gap in gaps],
     )
-
-
-def _interpolated(totals: Grid, counts: Grid, reach: float) -> Grid:
-    """Shepard's weights, ((R - d) / d)^2, which fade to nothing at R and so leave no seams.
-
-    As a convolution, the cost does not depend on the number of readings.
-    """
-    radius = math.ceil(1.5 * reach) + 1
-    distance = np.hypot(*np.mgrid[-radius : radius + 1, -radius : radius + 1])
-    kernel = (np.maximum(radius - distance, 0) / np.maximum(distance, 0.3)) ** 2
-    total, weight = (
-        cv2.filter2D(grid, -1, kernel, borderType=cv2.BORDER_CONSTANT) for grid in (totals, counts)
-    )
-    return np.asarray(total / np.maximum(weight, 1e-6), np.float64)
 
 
 def _polygons(geometry: shapely.Geometry) -> list[Polygon]:

@@ -11,11 +11,9 @@ from sqlalchemy import (
     Row,
     Select,
     and_,
-    delete,
     func,
     insert,
     select,
-    update,
 )
 
 from core.assessment import Result, Status
@@ -25,17 +23,15 @@ from core.position import PositionSource
 from core.severity import Grade, Scale
 from core.stop import Notes
 from db import places
-from db.database import Connection, now
+from db.database import Connection
 from db.farms import Farm
 from db.places import Place
 from db.stops import NOTES, read_notes
 from db.tables import (
     accounts,
     assessments,
-    corrections,
     fields,
     models,
-    outlines,
     photos,
     stops,
     visits,
@@ -225,29 +221,6 @@ def waiting(connection: Connection, photo_ids: Collection[int]) -> dict[int, str
     }
 
 
-def set_deleted(connection: Connection, photo_id: int, deleted: bool) -> None:
-    connection.execute(
-        update(photos).where(photos.c.id == photo_id).values(deleted_at=now() if deleted else None)
-    )
-
-
-def purge(connection: Connection, deleted_before: datetime) -> set[str]:
-    """Removes their rows for good. Returns their SHA-256s."""
-    gone = select(photos.c.id).where(photos.c.deleted_at < deleted_before)
-    made = select(assessments.c.id).where(assessments.c.photo_id.in_(gone))
-    connection.execute(delete(outlines).where(outlines.c.assessment_id.in_(made)))
-    for table in assessments, corrections:
-        connection.execute(delete(table).where(table.c.photo_id.in_(gone)))
-    return set(
-        connection.scalars(delete(photos).where(photos.c.id.in_(gone)).returning(photos.c.sha256))
-    )
-
-
-def hashes(connection: Connection) -> set[str]:
-    """Of every photo on every farm."""
-    return set(connection.scalars(select(photos.c.sha256)))
-
-
 @lru_cache(maxsize=20_000)
 def read_result(
     scale: Scale,
@@ -310,21 +283,27 @@ def _narrowed(query: Query, farm: Farm, wanted: PhotoFilter) -> Query:
 
 
 def _from_row(row: Row[*tuple[Any, ...]], scale: Scale) -> Photo:
-    values = tuple(row)
-    own, names, (notes, *review), result, where = (
-        values[:6],
-        values[6:10],
-        values[10:15],
-        values[15:20],
-        values[20:],
-    )
-    taken_at, place = places.read(*where)
+    # By position, which is several times faster than by name over a season's rows.
+    photo_id, sha256, name, media_type, width, height, field, scout, model, *rest = row
+    stop_key, notes, reviewed, corrected, excluded, deleted_at, *rest = rest
+    taken_at, place = places.read(*rest[len(RESULT_COLUMNS) :])
     return Photo(
-        *own,
-        taken_at,
-        place,
-        *names,
-        read_notes(notes) if notes else None,
-        read_result(scale, *result),
-        *review,
-    )  # type: ignore[call-arg]
+        id=photo_id,
+        sha256=sha256,
+        name=name,
+        media_type=media_type,
+        width=width,
+        height=height,
+        taken_at=taken_at,
+        place=place,
+        field=field,
+        scout=scout,
+        model=model,
+        stop_key=stop_key,
+        notes=read_notes(notes) if notes else None,
+        result=read_result(scale, *rest[: len(RESULT_COLUMNS)]),
+        reviewed=reviewed,
+        corrected=corrected,
+        excluded=excluded,
+        deleted_at=deleted_at,
+    )

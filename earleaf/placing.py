@@ -36,11 +36,8 @@ def checked_position(
 def visit_day(access: Access, taken_at: datetime | None) -> date:
     """The local date. With no time, or a clock that is plainly wrong, it is the day of arrival."""
     today = access.today()
-    return (
-        taken_at.date()
-        if taken_at and _EARLIEST <= taken_at.date() <= today + timedelta(days=1)
-        else today
-    )
+    day = taken_at.date() if taken_at else today
+    return day if _EARLIEST <= day <= today + timedelta(days=1) else today
 
 
 def settle(connection: Connection, access: Access, wanted: Sequence[Place]) -> list[Place]:

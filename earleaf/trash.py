@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from core.errors import NotFoundError
 from core.roles import Role
-from db import photos
+from db import photos, trash
 from db.database import now
 from db.photos import PhotoFilter
 from earleaf.access import Access
@@ -17,14 +17,14 @@ def set_deleted(access: Access, photo_id: int, deleted: bool) -> None:
     with access.write(Role.OWNER) as connection:
         if not photos.count(connection, access.farm, PhotoFilter(ids=[photo_id], deleted=None)):
             raise NotFoundError(f"This farm has no photo #{photo_id}.")
-        photos.set_deleted(connection, photo_id, deleted)
+        trash.set_deleted(connection, photo_id, deleted)
 
 
 def empty_expired(store: Store) -> None:
     """Rows go first, so a crash between the two leaves a spare file and never a missing one."""
     with store.database.write() as connection:
-        unused = photos.purge(connection, now() - KEPT_FOR)
+        unused = trash.purge(connection, now() - KEPT_FOR)
     if unused:
         with store.database.write() as connection:  # the lock keeps an upload of the same bytes out
-            for sha256 in unused - photos.hashes(connection):
+            for sha256 in unused - trash.hashes(connection):
                 store.files.remove(sha256)

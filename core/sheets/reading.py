@@ -7,28 +7,25 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import chain, islice, pairwise
-from typing import Any, TypeVar
+from itertools import chain, pairwise
+from typing import TypeVar
 
 import charset_normalizer
-import openpyxl
-from openpyxl.utils import column_index_from_string
 
 from core import archives
 from core.errors import InputError, TooLargeError
+from core.sheets.workbook import Lines, read_sheets
 from core.wording import plain
 
 MAX_BYTES = 20 * 2**20
 MAX_ROWS = 100_000
 
-_MOST_COLUMNS = 200
 _HEADER_WITHIN = 50
 _BLANKS = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "null"})
 _OPEN_QUOTE: Sequence[object] = [None]
 """Stands for the lines that a quote swallowed by never closing."""
 
 Choice = TypeVar("Choice")
-Lines = Iterator[Sequence[object]]
 
 
 @dataclass(frozen=True)
@@ -102,7 +99,7 @@ def read_rows(
     if data.startswith(archives.SIGNATURES):
         found = [
             _rows(f"{file}, sheet {title}", lines, names, required)
-            for title, lines in _sheets(data)
+            for title, lines in read_sheets(data, MAX_ROWS + 1)
         ]
     else:
         found = [_rows(file, lines, names, required) for lines in _readings(data)]
@@ -189,50 +186,3 @@ def _split(text: str, separator: str) -> Lines:
                 yield _OPEN_QUOTE
     except csv.Error as error:
         raise InputError(f"The CSV cannot be read: {error}.") from error
-
-
-def _sheets(data: bytes) -> list[tuple[str, Lines]]:
-    with archives.open_zip(io.BytesIO(data)) as archive:
-        check_size(sum(member.file_size for member in archive.infolist()) // 5)
-    try:
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        sheets = []
-        for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-            sheet.reset_dimensions()  # some writers state them wrongly
-            lines = islice(sheet.iter_rows(max_col=_MOST_COLUMNS, values_only=True), MAX_ROWS + 1)
-            sheets.append((sheet.title, [_trimmed(line) for line in _unmerged(sheet, lines)]))
-    except Exception as error:  # openpyxl raises whatever its parsers raise
-        raise InputError(
-            "The file is not a readable XLSX workbook. Save it as XLSX or CSV."
-        ) from error
-    width = max((len(line) for _, lines in sheets for line in lines), default=0)
-    return [
-        (title, ((*line, *[None] * (width - len(line))) for line in lines))
-        for title, lines in sheets
-    ]
-
-
-def _unmerged(sheet: Any, lines: Lines) -> Lines:
-    """A cell that is merged downwards holds for each of its rows that is in use."""
-    with sheet._get_source() as source:  # a read-only sheet does not list its merged cells
-        ranges = re.findall(r'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', source.read().decode())
-    starts: dict[int, dict[int, int]] = {}
-    for letters, first, last in ranges:
-        starts.setdefault(int(first), {})[column_index_from_string(letters) - 1] = int(last)
-    held: dict[int, tuple[object, int]] = {}
-    for number, line in enumerate(lines, start=1):
-        cells = list(line)
-        if held and any(cell is not None for cell in cells):
-            for index, (value, until) in held.items():
-                if number <= until:
-                    cells[index] = value
-        for index, until in starts.get(number, {}).items():
-            if index < len(cells):
-                held[index] = cells[index], until
-        yield cells
-
-
-def _trimmed(line: Sequence[object]) -> Sequence[object]:
-    return line[
-        : max((index + 1 for index, cell in enumerate(line) if cell is not None), default=0)
-    ]

@@ -1,7 +1,9 @@
 """`serve`, `demo` and `worker`."""
 
+import signal
 import sys
 import tempfile
+import threading
 import webbrowser
 from datetime import date
 from importlib.metadata import entry_points
@@ -114,8 +116,11 @@ def _run(store: "Store", listening: "Listening", open_browser: bool) -> None:
                 f"The certificate's SHA-256 fingerprint is {listening.lan.certificates.fingerprint}"
             )
         if open_browser:
-            webbrowser.open(link)
+            # Apart, since a text-mode browser does not return until it is closed.
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
+    # Being told to stop must unwind as Ctrl-C does, or the demo would leave its folder behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with SupervisedWorker(store.settings):
         # By name, since the dashboard is the layer above this one.
         entry_points(group="earleaf.dashboard")["serve"].load()(store, listening, announce)

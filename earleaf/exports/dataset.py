@@ -34,8 +34,9 @@ def write_dataset(access: Access, selection: Selection) -> bytes:
     rows: list[tuple[Cell, ...]] = []
     with ZipFile(file, "w") as archive:
         for photo in reviewed:
-            assert photo.result
-            name, label = f"images/{photo.sha256[:16]}.jpg", _label(photo.result)
+            if not photo.result or not (label := _label(photo.result)):
+                continue
+            name = f"images/{photo.sha256[:16]}.jpg"
             archive.writestr(name, photos.picture(access, photo, Picture.PREVIEW))
             masks: dict[str, str | None] = {"lesion": None, "leaf": None}
             if not photo.corrected and (outlines := photos.outlines(access, photo)):
@@ -61,9 +62,12 @@ def write_dataset(access: Access, selection: Selection) -> bytes:
     return file.getvalue()
 
 
-def _label(result: Result) -> str:
-    finding = result.disease or next(iter(result.findings), None)
-    return "healthy" if finding is None else "unknown" if finding is Label.UNIDENTIFIED else finding
+def _label(result: Result) -> str | None:
+    """None when all that is known is that there is something, such as an unnamed insect."""
+    if result.disease:
+        return "unknown" if result.disease is Label.UNIDENTIFIED else result.disease
+    named = (finding for finding in result.findings if finding is not Label.UNIDENTIFIED)
+    return next(named, None) if result.findings else "healthy"
 
 
 def _png(region: Region) -> bytes:

@@ -10,7 +10,7 @@ import shapely
 from PIL import ImageColor
 from shapely import MultiPolygon, Polygon
 
-from core.surface import Plane
+from core.plane import Plane
 from core.trend import Trend
 from core.wording import counted
 from db.follow_up import Treatment
@@ -28,9 +28,9 @@ class _Map:
     def __init__(
         self, page: pymupdf.Page, box: pymupdf.Rect, shapes: Sequence[shapely.Geometry]
     ) -> None:
-        extent = MultiPolygon([shapely.box(*shapely.total_bounds(shapes)).buffer(0.0002).envelope])  # type: ignore[list-item]
+        extent = shapely.GeometryCollection(shapes).envelope.buffer(0.0002)
         self._page, self._plane = page, Plane(extent)
-        size = self._plane.to_metres(np.array(extent.bounds[2:]))
+        size = self._plane.metres(np.array(extent.bounds[2:]))
         self._scale = min(box.width / size[0], (box.height - 14) / size[1]) * np.array([1, -1])
         self._origin = (
             np.array([box.x0 + box.width / 2, box.y0 + box.height / 2 - 7]) - self._scale * size / 2
@@ -42,7 +42,7 @@ class _Map:
         _text(page, end + 4, box.y1 - 6, f"{metres:,} m. North is up.")
 
     def at(self, degrees: np.ndarray) -> list[list[float]]:
-        return list((self._origin + self._scale * self._plane.to_metres(degrees)).tolist())
+        return list((self._origin + self._scale * self._plane.metres(degrees)).tolist())
 
     def area(self, shape: Polygon | MultiPolygon, fill: str | None, **style: object) -> None:
         drawing = self._page.new_shape()
@@ -97,7 +97,7 @@ def trend_chart(
     if not trend.points:
         _text(page, box.x0, box.y0 + 12, "No visit has a sample yet.")
         return
-    days = [item.day for item in (*trend.points, *treatments)]  # type: ignore[attr-defined]
+    days = [point.day for point in trend.points] + [treatment.day for treatment in treatments]
     counts = [(point.day, point.incidence) for point in trend.points if point.incidence]
     top = 10 * math.ceil(
         max(1, *(s for _, s in trend.severities), *(c.interval[1] for _, c in counts), 1) / 10

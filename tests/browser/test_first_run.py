@@ -9,7 +9,16 @@ from playwright.sync_api import expect
 from dashboard.views.app import PAGES
 from tests.browser.steps import card, choose, file, go_to, pick_file, settle, the_map
 from tests.running import Server
-from tests.samples import NASTY_NAMES, geojson, leaf_pixels, nasty_fields, photo, square
+from tests.samples import (
+    IN_WEST,
+    NASTY_NAMES,
+    geojson,
+    gpx,
+    leaf_pixels,
+    nasty_fields,
+    photo,
+    square,
+)
 
 pytestmark = pytest.mark.usefixtures("assessor")
 
@@ -123,7 +132,9 @@ def test_names_stay_text_on_every_page(server, open_page, join):
     expect(page.get_by_text(f"{NASTY_NAMES[1]} (you)")).to_be_visible()
 
 
-def test_a_photo_with_no_gps_is_given_a_field_and_then_a_pin(server, open_page, join, check_layout):
+def test_a_photo_with_no_gps_is_given_a_field_a_pin_or_a_track(
+    server, open_page, join, check_layout
+):
     page = open_page("phone")
     join(page, server.link)
     page.request.post(f"{server.url}/api/v1/fields/import", data=geojson(("West", square(-94, 42))))
@@ -148,6 +159,14 @@ def test_a_photo_with_no_gps_is_given_a_field_and_then_a_pin(server, open_page, 
     page.get_by_role("button", name="Put 1 photo at the pin").click()
     expect(page.get_by_text("Placed 1 photo.")).to_be_visible()
     assert [stored(1), stored(2)] == [("West", None), ("West", "pin")]
+
+    page.request.post(f"{server.url}/api/v1/photos", data=photo(None, "2026-07-01 09:05:00"))
+    page.get_by_text("Match a GPX track").click()
+    pick_file(page, file("walk.gpx", gpx((*IN_WEST, "2026-07-01T14:00:00Z"))))
+    page.get_by_label("Minutes by which").fill("5")
+    page.get_by_role("button", name="Match", exact=True).click()
+    expect(page.get_by_text("Placed 1 photo along the track.")).to_be_visible()
+    assert stored(3) == ("West", "track")
 
 
 def test_the_demo_is_marked_shows_every_page_and_leaves_real_data_alone(

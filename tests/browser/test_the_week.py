@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 import pypdf
 import pytest
+from filelock import FileLock
 from playwright.sync_api import expect
 
 from core.labels import Label
@@ -13,12 +14,10 @@ from core.roles import Role
 from earleaf import boundaries, fields, team
 from earleaf.access import open_locally
 from tests.browser.steps import card, choose, file, go_to, pick_file, settle, the_map
-from tests.running import wait_for
-from tests.samples import geojson, leaf_pixels, photo, square
+from tests.running import Server
+from tests.samples import assessment, geojson, leaf_pixels, photo, square
 
-pytestmark = pytest.mark.usefixtures("assessor")
-
-# By field: its west edge, the stage and leaf, and each week's severities as they are drawn.
+# By field: its west edge, the stage and leaf, and each week's severities.
 FIELDS = {
     "Ear": (-94.00, "VT", "ear", [[1, 1], [2, 2], [3, 3]]),
     "Bottom": (-93.99, "R5", "lower", [[20, 20], [30, 30], [40, 40]]),
@@ -31,25 +30,29 @@ def _one_season(monkeypatch, _own_folders):
     monkeypatch.setenv("EARLEAF_SEASON_START_MONTH", str((datetime.now().month + 5) % 12 + 1))
 
 
-def visit(api, url, week, now):
+@pytest.fixture
+def server(store, tmp_path):
+    """With its worker standing by: these tests are about known results, not about the model."""
+    with FileLock(store.settings.data_dir / "worker.lock"), Server(tmp_path) as running:
+        yield running
+
+
+def visit(api, url, week, now, add_photo):
     when = (now - timedelta(days=15 - 7 * week)).replace(microsecond=0).isoformat()
     for name, (west, stage, leaf, weeks) in FIELDS.items():
         for number, severity in enumerate(weeks[week]):
             key = f"stop-{name[:3]}-{week}-{number}"
             here = {"latitude": 42.001, "longitude": west + 0.001 * (number + 1), "taken_at": when}
             counts = {"plants_examined": 10, "plants_affected": 1} if stage else {}
-            assert api.put(
-                f"{url}/api/v1/stops/{key}",
-                data={**here, "notes": {"stage": stage, "leaf_position": leaf, **counts}},
-            ).ok
-            pixels = leaf_pixels(severity, Label.LEAF_BLIGHT)
-            assert api.post(
-                f"{url}/api/v1/photos", params={**here, "stop": key}, data=photo(pixels=pixels)
-            ).ok
+            notes = {"stage": stage, "leaf_position": leaf, **counts}
+            assert api.put(f"{url}/api/v1/stops/{key}", data={**here, "notes": notes}).ok
+            data = photo(pixels=leaf_pixels(severity))
+            assert api.post(f"{url}/api/v1/photos", params={**here, "stop": key}, data=data).ok
+            add_photo(data, assessment(severity, Label.LEAF_BLIGHT))
 
 
 def test_three_weekly_visits_are_ranked_reviewed_rechecked_and_reported(
-    server, store, open_page, join, check_layout
+    server, store, add_photo, open_page, join, check_layout
 ):
     page = open_page()
     join(page, server.link)
@@ -68,12 +71,7 @@ def test_three_weekly_visits_are_ranked_reviewed_rechecked_and_reported(
     join(phone, f"{server.url}/join/{team.invite(access, Role.SCOUT)}", "Ben")
     now = datetime.now(access.zone)
     for week in range(3):
-        visit(phone.request, server.url, week, now)
-    wait_for(
-        lambda: (
-            not any(v["waiting"] for v in page.request.get(f"{server.url}/api/v1/visits").json())
-        )
-    )
+        visit(phone.request, server.url, week, now, add_photo)
 
     # 3% on the ear leaf at tasselling outranks 40% on a bottom leaf late in grain fill.
     page.reload()

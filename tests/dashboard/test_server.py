@@ -10,7 +10,7 @@ from websockets.sync.client import connect
 from earleaf.listening import listen
 from earleaf.settings import Settings
 from tests.running import Server, wait_for
-from tests.samples import photo
+from tests.samples import IN_WEST, geojson, photo
 
 
 def test_it_listens_on_loopback_unless_told_otherwise():
@@ -82,3 +82,22 @@ def test_lan_serves_https_that_verifies_and_plain_http_only_for_the_certificate(
         assert httpx.get(
             f"https://127.0.0.1:{server.port}/healthz", verify=phone, trust_env=False
         ).is_success
+
+
+@pytest.mark.usefixtures("assessor")
+def test_a_demo_of_a_folder_runs_the_real_model_and_is_gone_once_stopped(tmp_path, monkeypatch):
+    for name in "walk", "scratch":
+        (tmp_path / name).mkdir()
+    (tmp_path / "walk/a.jpg").write_bytes(photo(IN_WEST))
+    (tmp_path / "walk/fields.geojson").write_bytes(geojson())
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "scratch"))
+    with Server(tmp_path, "demo", str(tmp_path / "walk")) as demo:
+        (found,) = demo.owner().get("/api/v1/photos").json()["photos"]
+        assert (found["field"], found["model"], found["status"]) == (
+            "West",
+            "earleaf-1",
+            "assessed",
+        )
+        demo.process.terminate()
+        demo.process.wait()
+    assert list((tmp_path / "scratch").glob("earleaf-demo-*")) == []

@@ -1,0 +1,31 @@
+"""Deleted photos."""
+
+from datetime import datetime
+
+from sqlalchemy import delete, select, update
+
+from db.database import Connection, now
+from db.tables import assessments, corrections, outlines, photos
+
+
+def set_deleted(connection: Connection, photo_id: int, deleted: bool) -> None:
+    connection.execute(
+        update(photos).where(photos.c.id == photo_id).values(deleted_at=now() if deleted else None)
+    )
+
+
+def purge(connection: Connection, deleted_before: datetime) -> set[str]:
+    """Removes their rows for good. Returns their SHA-256s."""
+    gone = select(photos.c.id).where(photos.c.deleted_at < deleted_before)
+    made = select(assessments.c.id).where(assessments.c.photo_id.in_(gone))
+    connection.execute(delete(outlines).where(outlines.c.assessment_id.in_(made)))
+    for table in assessments, corrections:
+        connection.execute(delete(table).where(table.c.photo_id.in_(gone)))
+    return set(
+        connection.scalars(delete(photos).where(photos.c.id.in_(gone)).returning(photos.c.sha256))
+    )
+
+
+def hashes(connection: Connection) -> set[str]:
+    """Of every photo on every farm."""
+    return set(connection.scalars(select(photos.c.sha256)))
