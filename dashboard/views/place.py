@@ -10,6 +10,7 @@ from streamlit_folium import st_folium
 
 from core.roles import Role
 from core.season import Season
+from core.track import MAX_BYTES
 from core.wording import counted
 from dashboard.views import maps
 from dashboard.views.parts import done, last_done, notice, reporting, show
@@ -109,7 +110,9 @@ def _pin(access: Access, season: Season, chosen: list[int]) -> None:
 
 def _track(access: Access) -> None:
     with st.form("track"):
-        file = st.file_uploader("A GPX track that was recorded during the walk")
+        file = st.file_uploader(
+            "A GPX track that was recorded during the walk", max_upload_size=MAX_BYTES // 2**20
+        )
         ahead = st.number_input(
             "Minutes by which the camera's clock was ahead (negative: behind)",
             -2880.0,

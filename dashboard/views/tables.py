@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.roles import Role
 from core.sheets.dates import DateOrder
+from core.sheets.reading import MAX_BYTES
 from core.sheets.scouting import COUNT_COLUMNS, DETAIL_COLUMNS
 from dashboard.views.filters import season
 from dashboard.views.parts import done, last_done, reporting, show
@@ -28,7 +29,7 @@ def draw(viewer: Viewer) -> None:
     needed = "field and date" if kind is Sheet.COUNTS else "field"
     show("text", f"Columns: {', '.join(columns)}. Only {needed} must be there.", "quiet")
     with st.form("table"):
-        file = st.file_uploader("The file")
+        file = st.file_uploader("The file", max_upload_size=MAX_BYTES // 2**20)
         dates = st.radio(
             "Dates such as 03/04/2026", _ORDERS, format_func=_ORDERS.__getitem__, horizontal=True
         )

@@ -84,18 +84,18 @@ def test_three_weekly_visits_are_ranked_reviewed_rechecked_and_reported(
     page.goto(f"{server.url}/?as_of={(now - timedelta(days=8)).date()}")
     expect(names).to_have_text(["Ear", "Bottom", "Odd one"])
 
-    # The queue leads with the photos that decide. Correcting the odd one changes a rank.
+    # The queue leads with the photo that decides a priority. Correcting it changes a rank.
     page.goto(f"{server.url}/review")
-    for left in 3, 2:
-        expect(page.get_by_text(f"{left} could change a priority")).to_be_visible()
-        settle(page)
-        page.get_by_role("button", name="Confirm").click()
+    expect(page.get_by_text("1 could change a priority")).to_be_visible()
     expect(page.get_by_text("Odd one ·")).to_be_visible()
     page.get_by_text("Change the finding or the severity").click()
     check_layout(page, "review")
     page.get_by_label("Severity, % of the leaf").fill("2")
     page.get_by_role("button", name="Save the correction").click()
-    expect(page.get_by_text("Corrected.")).to_be_visible()
+    expect(page.get_by_text("5 photos to review")).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name="Confirm").click()
+    expect(page.get_by_text("4 photos to review")).to_be_visible()
     go_to(page, "Overview")
     expect(names).to_have_text(["Ear", "Bottom", "Odd one"])
 
