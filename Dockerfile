@@ -5,8 +5,9 @@ ENV EARLEAF_DATA_DIR=/data \
     PIP_NO_CACHE_DIR=1 \
     PYTHONUNBUFFERED=1
 
-# PyTorch's CPU build first: the default one brings gigabytes of CUDA libraries.
-RUN pip install --index-url https://download.pytorch.org/whl/cpu "torch>=2.14" torchvision
+# The address of PyTorch's CPU builds. Without it the image works the same, but is gigabytes larger.
+ARG TORCH_INDEX_URL
+RUN pip install ${TORCH_INDEX_URL:+--index-url "$TORCH_INDEX_URL"} "torch>=2.14" torchvision
 RUN --mount=target=/source pip install /source
 
 RUN useradd --create-home earleaf && install -d -o earleaf -m 700 /data

@@ -91,7 +91,10 @@ def _from_samples(
 
     words, change = reason(visit.day, weighing), None
     earlier = (v for v in sampled if v.day < visit.day and evidence[v.id].severities)
-    if mean is not None and (before := next(earlier, None)):
+    comparable = min(len(found.severities), given.rules.enough_samples)
+    before = next(earlier, None)
+    # A stray photo from the day before is no baseline for a full walk.
+    if mean is not None and before and len(evidence[before.id].severities) >= comparable:
         change = round(mean - (evidence[before.id].mean_severity or 0), 1)
         if abs(change) >= 1:
             way = "up" if change > 0 else "down"

@@ -18,13 +18,16 @@ _PAGE = 20
 
 
 def draw(viewer: Viewer) -> None:
-    top, cards, pages = st.container(), st.container(), st.container()
-    with (choices := st.empty()):
+    # The filters come last, below the answer, unless they hide another season.
+    known = seasons(viewer.access).with_data
+    top, above, cards, pages = st.container(), st.empty(), st.container(), st.container()
+    below = st.empty()
+    with above if len(known) > 1 else below:
         filtered = filters(viewer, "as_of")
     ranked, selection = filtered.ranked, filtered.selection
     if not ranked and not selection.as_of:
-        if not seasons(viewer.access).with_data:
-            choices.empty()
+        if not known:
+            below.empty()
         with top:
             _welcome(viewer)
         return

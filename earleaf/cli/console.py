@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,7 @@ from core.errors import InputError
 from core.wording import clean_name
 
 if TYPE_CHECKING:
+    from core.season import Season
     from earleaf.access import Access
 
 Json = Annotated[bool, typer.Option("--json", help="Print a line of JSON for each result.")]
@@ -76,3 +78,17 @@ def opened(farm: str | None) -> Iterator["Access"]:
 
     with Store(read_settings()) as store:
         yield open_locally(store, farm)
+
+
+def shown_season(access: "Access", year: int | None, day: date | None = None) -> "Season":
+    """The one that was asked for, or else the latest, with a word on any others."""
+    from earleaf.seasons import season_of, seasons
+
+    if year is not None or day:
+        return season_of(access, year, day)
+    found = seasons(access)
+    if others := [str(season.year) for season in found.with_data if season != found.shown]:
+        say(
+            f"This is the season {found.shown.name}. For another, give --season {', '.join(others)}."
+        )
+    return found.shown

@@ -10,7 +10,7 @@ import typer
 from core.errors import InputError
 from core.labels import Label
 from core.severity import Grade
-from earleaf.cli.console import Farm, SeasonYear, opened, say
+from earleaf.cli.console import Farm, SeasonYear, opened, say, shown_season
 from earleaf.exports.kinds import Export, Format
 
 if TYPE_CHECKING:
@@ -45,7 +45,6 @@ def export(
 ) -> None:
     """Write the priority list, photos, map layers, a report or a dataset."""
     from earleaf.exports.writing import write
-    from earleaf.seasons import season_of
     from earleaf.selection import Selection
 
     ending = output.suffix.lower() if output else ""
@@ -56,7 +55,7 @@ def export(
         raise InputError(f"{kind.words} cannot be shown in a terminal. Name a file with --output.")
     until, visit = (moment.date() if moment else None for moment in (as_of, day))
     with opened(farm) as access:
-        shown = season_of(access, season, visit or until)
+        shown = shown_season(access, season, visit or until)
         selection = Selection(
             shown, until, _field(access, field), visit, finding, grade, _scout(access, scout)
         )

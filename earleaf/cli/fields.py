@@ -14,6 +14,7 @@ from earleaf.cli.console import (
     print_table,
     read_file,
     say,
+    shown_season,
 )
 
 app = typer.Typer(help="Import and list fields.", no_args_is_help=True)
@@ -49,10 +50,9 @@ def import_(
 def list_(json: Json = False, season: SeasonYear = None, farm: Farm = None) -> None:
     """List the fields, with their area and the season's photos."""
     from earleaf.fields import overview
-    from earleaf.seasons import season_of
 
     with opened(farm) as access:
-        listed = overview(access, season_of(access, season))
+        listed = overview(access, shown_season(access, season))
     columns = ("id", "name", "area_ha", "photos")
     rows = [(f.id, f.name, f.area_ha and round(f.area_ha, 4), photos) for f, photos, _ in listed]
     if json:

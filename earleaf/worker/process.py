@@ -52,8 +52,12 @@ def end_with_parent() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
 
+    # On a descriptor of its own: on Windows, loading a library waits for any read of stdin.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
     def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(pipe, 1)
         os._exit(0)
 
     threading.Thread(target=watch, name="parent watch", daemon=True).start()

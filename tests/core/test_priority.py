@@ -152,6 +152,7 @@ def test_trend_sample_size_age_and_treatment_order_fields_of_one_standing():
     steady = verdict(now, now).urgency
     assert verdict(now, seen([1] * 5)).urgency < steady
     assert verdict(now, now, today=TODAY + timedelta(days=5)).urgency < steady
+    assert verdict(now, seen([1])).change is None
     assert verdict(now, now, treated=TODAY).urgency > steady
     many, few = (verdict(seen(stops=n, plants_examined=10, plants_affected=3)) for n in (10, 5))
     assert many.urgency < few.urgency

@@ -100,6 +100,12 @@ def test_from_photos_to_a_priority_list(earleaf, tmp_path):
     assert openpyxl.load_workbook(tmp_path / "list.xlsx").active["B5"].value == "East"
 
 
+def test_a_listing_says_which_seasons_it_leaves_out(earleaf, add_photo):
+    for year in 2025, 2026:
+        add_photo(photo(IN_WEST, f"{year}-07-01 09:00:00"))
+    assert "season 2026. For another, give --season 2025." in earleaf("export", "photos").stderr
+
+
 def test_models_are_listed_with_the_default(earleaf):
     (model,) = lines(earleaf("models", "list", "--json"))
     assert list(model) == ["name", "architecture", "default", "parameters", "gflops"]
