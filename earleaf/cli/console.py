@@ -87,8 +87,6 @@ def shown_season(access: "Access", year: int | None, day: date | None = None) ->
     if year is not None or day:
         return season_of(access, year, day)
     found = seasons(access)
-    if others := [str(season.year) for season in found.with_data if season != found.shown]:
-        say(
-            f"This is the season {found.shown.name}. For another, give --season {', '.join(others)}."
-        )
+    if others := ", ".join(str(season.year) for season in found.with_data if season != found.shown):
+        say(f"This is the season {found.shown.name}. For another, give --season {others}.")
     return found.shown
