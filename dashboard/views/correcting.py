@@ -12,6 +12,7 @@ from db.corrections import Action
 from db.photos import Photo
 from earleaf import fields, placing, review, trash
 from earleaf.access import Access
+from earleaf.priorities import UNASSIGNED_NAME
 
 _PAST = {
     Action.CONFIRM: "Confirmed",
@@ -53,7 +54,7 @@ def field_form(access: Access, photo: Photo) -> None:
     titles, place = fields.titles(fields.every(access)), photo.place
     if not access.role.covers(Role.SCOUT) or not titles or photo.deleted_at:
         return
-    options = {0: "By its position" if place.position else "Unassigned", **titles}
+    options = {0: "By its position" if place.position else UNASSIGNED_NAME, **titles}
     now = place.field_id if place.field_chosen and place.field_id in options else 0
     with (
         st.form(f"field-{photo.id}-{now}", border=False),

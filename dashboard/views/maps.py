@@ -24,7 +24,7 @@ from dashboard.templating import STATIC
 from db.photos import MapPoint
 from earleaf.answers import headline
 from earleaf.looks import GRADE_LOOKS, field_look, photo_look
-from earleaf.priorities import RankedField
+from earleaf.priorities import UNASSIGNED_NAME, RankedField
 from earleaf.settings import Settings
 
 MOST_DOTS = 400
@@ -191,7 +191,9 @@ def add_photos(
             "weight": 1.5,
             "className": "photo",
         }
-        words = "Unassigned" if named else headline(point.result) if point.result else "Not counted"
+        words = (
+            UNASSIGNED_NAME if named else headline(point.result) if point.result else "Not counted"
+        )
         tooltip = {**_LABEL, "direction": "bottom"} if named else None
         features.append(
             _feature(

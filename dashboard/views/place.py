@@ -18,6 +18,7 @@ from dashboard.views.viewer import Viewer
 from db.photos import PhotoFilter
 from earleaf import fields, photos, placing, priorities
 from earleaf.access import Access
+from earleaf.priorities import UNASSIGNED_NAME
 from earleaf.seasons import seasons
 
 
@@ -46,7 +47,7 @@ def _choose_photos(viewer: Viewer) -> list[int]:
             "Place": [not photo.field and not photo.place.position for photo in found],
             "Photo": [viewer.api(f"photos/{photo.id}/thumbnail") for photo in found],
             "Date": [photo.place.day for photo in found],
-            "Field": [photo.field or "Unassigned" for photo in found],
+            "Field": [photo.field or UNASSIGNED_NAME for photo in found],
             "Position": [at.source if (at := photo.place.position) else "none" for photo in found],
             "File": [photo.name for photo in found],
         }
