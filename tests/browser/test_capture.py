@@ -130,8 +130,10 @@ def test_a_visit_with_answers_a_retake_counts_and_a_clean_stop(owner, scout, che
     page.reload()
     expect(page.get_by_label("Growth stage")).to_have_value("VT")
     expect(page.get_by_label("Plants affected")).to_have_value("")
-    with page.expect_response("**/stops/*"):
-        page.get_by_role("button", name="Clean stop").click()
+    expect(page.locator("#field option:checked")).to_have_text("East (you are here)")
+    page.get_by_role("button", name="Clean stop").click()
+    # Stops are sent in order, so once this one is there, the earlier ones are too.
+    wait_for(lambda: owner.get("/api/v1/stops", params={"field": 2}).json())
 
     (west,), (east,) = (
         owner.get("/api/v1/stops", params={"field": field}).json() for field in (1, 2)

@@ -161,6 +161,9 @@ def test_rules_fields_and_tables_are_edited_on_the_pages(
 
     page.goto(f"{server.url}/field")
     page.get_by_label("Name").fill("Drawn")
+    page.get_by_label("Name").blur()
+    expect(page.locator(".outliner.leaflet-container")).to_be_visible()
+    settle(page)
     corners = page.locator(".corner")
     for count, (x, y) in enumerate([(100, 100), (300, 100), (300, 300), (100, 300)], start=1):
         page.locator(".outliner").click(position={"x": x, "y": y})
