@@ -1,6 +1,7 @@
 """What a photo can show."""
 
 from enum import StrEnum
+from typing import Literal, get_args
 
 
 class Label(StrEnum):
@@ -21,3 +22,9 @@ class Label(StrEnum):
 
 LEAF_DISEASES = (Label.LEAF_BLIGHT, Label.GRAY_LEAF_SPOT, Label.RUST)
 """The findings that lesion area measures. The others are counted in the field."""
+
+Pest = Literal[Label.ARMYWORM_LARVA, Label.BORER_LARVA, Label.BORER_MOTH]
+PESTS: tuple[Pest, ...] = get_args(Pest)
+
+BOXED: tuple[Label, ...] = (*LEAF_DISEASES, *PESTS)
+"""What a detector can box: the six classes of YOLO-FDLU."""

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, Field, model_validator
 
-from core.labels import Label
+from core.labels import Label, Pest
 
 Stage = Literal[
     "VE", "V1", "V2", "V3", "V4", "V5", "V6", "V7", "V8", "V9", "V10", "V11", "V12", "V13", "V14",
@@ -41,8 +41,6 @@ class LeafPosition(StrEnum):
         }[self]
 
 
-Pest = Literal[Label.ARMYWORM_LARVA, Label.BORER_LARVA, Label.BORER_MOTH]
-PESTS: tuple[Pest, ...] = get_args(Pest)
 Count = Annotated[int, Field(ge=0, le=100_000)]
 
 

@@ -24,8 +24,7 @@ SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".png", ".webp"}
 )
 
-_DECODED_SIDE = 640
-"""Photos are decoded to at least the area of a square with this side, and under four times it."""
+DECODED_SIDE = 640
 
 # Pillow opens MPO through its JPEG reader. To everything else it is a JPEG.
 _MEDIA_TYPES = {
@@ -74,12 +73,15 @@ def read_facts(data: bytes) -> PhotoFacts:
         return PhotoFacts(media_type, width, height, position, exif.read_time(tags, position))
 
 
-def decode(data: bytes) -> Pixels:
-    """Upright RGB. A JPEG is reduced while it is decoded, which saves most of the work."""
+def decode(data: bytes, side: float = DECODED_SIDE) -> Pixels:
+    """Upright RGB, with at least the area of a square of `side`, and under four times that.
+
+    A JPEG is reduced while it is decoded, which saves most of the work.
+    """
     with _opened(data) as image:
         # pillow-heif has already turned a HEIC upright, and reports its orientation as 1.
         turn = _UPRIGHT.get(_tags(image)[0].get(ExifTags.Base.Orientation, 1))
-        if (excess := _excess(image)) > 1:
+        if (excess := _excess(image, side)) > 1:
             image.draft("RGB", (math.ceil(image.width / excess), math.ceil(image.height / excess)))
         if image.has_transparency_data:
             image = Image.alpha_composite(
@@ -87,9 +89,14 @@ def decode(data: bytes) -> Pixels:
             )
         if image.mode != "RGB":
             image = image.convert("RGB")
-        if (factor := int(_excess(image))) > 1:
+        if (factor := int(_excess(image, side))) > 1:
             image = image.reduce(factor)
         return np.asarray(image if turn is None else image.transpose(turn))
+
+
+def jpeg_reduction(width: int, height: int) -> int:
+    """The factor by which `decode` reduces a JPEG of up to 100 megapixels."""
+    return 1 << min(3, max(0, int(math.log2(math.sqrt(width * height) / DECODED_SIDE))))
 
 
 def resized(pixels: Pixels, width: int, height: int) -> Pixels:
@@ -98,8 +105,8 @@ def resized(pixels: Pixels, width: int, height: int) -> Pixels:
     return np.asarray(cv2.resize(pixels, (max(1, width), max(1, height)), interpolation=method))
 
 
-def _excess(image: Image.Image) -> float:
-    return math.sqrt(image.width * image.height) / _DECODED_SIDE
+def _excess(image: Image.Image, side: float) -> float:
+    return math.sqrt(image.width * image.height) / side
 
 
 def _tags(image: Image.Image) -> tuple[exif.Tags, exif.Tags]:

@@ -1,0 +1,1 @@
+"""Labelled photos: Earleaf's own layout, and the way into it from other formats."""

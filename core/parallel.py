@@ -1,0 +1,28 @@
+"""Work on many photos, with every core and flat memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+STREAMS = min(8, CORES)
+"""Photos in work at once: one a core, capped because each holds a decoded photo in memory."""
+
+
+def on_every_core(
+    work: Callable[[Item], Done], items: Iterable[Item], streams: int = STREAMS
+) -> Iterator[Done]:
+    """Results in order. It reads only a few items ahead."""
+    with ThreadPoolExecutor(streams) as pool:
+        ahead: deque[Future[Done]] = deque()
+        for item in items:
+            ahead.append(pool.submit(work, item))
+            if len(ahead) > 2 * streams:
+                yield ahead.popleft().result()
+        for future in ahead:
+            yield future.result()
