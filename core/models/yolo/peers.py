@@ -1,0 +1,57 @@
+"""The benchmark's peers: Ultralytics as its own documentation has it used, on every core.
+
+Each runs as `python -m core.models.yolo.peers PEER WEIGHTS PHOTO...`, and prints a line a photo.
+"""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from ultralytics.models.yolo.model import YOLO
+
+from core.box_coverage import covered
+from core.models.card import Model
+from core.models.weights import read_tensors
+from core.models.yolo.detector import Detector
+from core.parallel import CORES
+from core.severity import measure
+
+_GPU_BATCH = 32
+
+
+def write_weights(model: Model, file: Path, *, openvino: bool = False) -> Path:
+    """A detector as Ultralytics' own file, or as its OpenVINO export."""
+    detector = Detector(model.card.architecture, len(model.card.classes))
+    detector.load_state_dict(read_tensors(model))
+    torch.save({"model": detector, "train_args": {"task": "detect", "imgsz": 640}}, file)
+    if not openvino:
+        return file
+    import core.inference.openvino_runtime  # noqa: F401  (blocks the converter's telemetry)
+
+    return Path(YOLO(file).export(format="openvino", imgsz=640, device="cpu"))
+
+
+def _run(peer: str, weights: str, photos: Sequence[str]) -> None:
+    if peer == "openvino":
+        import core.inference.openvino_runtime  # noqa: F401
+    model = YOLO(weights, task="detect")
+    model.add_callback("on_predict_start", lambda _: torch.set_num_threads(CORES))
+    size, gpu = (_GPU_BATCH, True) if peer == "batched" else (1, False)
+    for start in range(0, len(photos), size):
+        paths = list(photos[start : start + size])
+        source = paths if gpu else paths[0]
+        results: Any = model.predict(source, imgsz=640, device=0 if gpu else "cpu", half=gpu)
+        for result in results:
+            found: object = len(result)
+            if peer == "paper":
+                boxes = np.asarray(result.boxes.xyxyn)
+                leaf, lesion = covered(np.ascontiguousarray(result.orig_img[..., ::-1]), boxes)
+                found = measure(lesion, leaf) if leaf.any() else None
+            print(found, flush=True)
+
+
+if __name__ == "__main__":
+    _run(sys.argv[1], sys.argv[2], sys.argv[3:])
