@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal
 
 from core.arrays import Region
 from core.labels import Label
 from core.severity import PAPER_SCALE, Grade, Scale
+
+Measure = Literal["pixels", "box coverage"]
 
 
 class Status(StrEnum):
@@ -45,8 +48,14 @@ class Result:
     disease: Label | None = None
     """What the lesions are."""
     findings: tuple[Label, ...] = ()
+    from_boxes: bool = False
+    """The severity is box coverage, which runs higher and must not be mixed with the other."""
     scale: Scale = PAPER_SCALE
     """The farm's. It is not stored with the result, so a new threshold needs no new inference."""
+
+    @property
+    def measure(self) -> Measure | None:
+        return None if self.severity is None else "box coverage" if self.from_boxes else "pixels"
 
     @property
     def grade(self) -> Grade | None:

@@ -1,11 +1,11 @@
 """The models that this installation can run."""
 
+import re
 from pathlib import Path
 
-from core.errors import NotFoundError
-from core.inference.assessor import STREAMS, Assessor
-from core.inference.runtime import load_runtime
+from core.errors import InputError, NotFoundError
 from core.models.card import CARD_FILE, SHIPPED, Model, read_model
+from core.models.run import RUN_FILE, Run
 from earleaf.settings import Settings
 
 
@@ -13,8 +13,19 @@ def own_folder(settings: Settings) -> Path:
     return settings.data_dir / "models"
 
 
+def new_folder(settings: Settings, name: str) -> Path:
+    if not re.fullmatch(r"\w[\w.+-]{0,79}", name):
+        raise InputError("A model's name may hold up to 80 letters, digits and these: . + - _")
+    if name.casefold() in map(str.casefold, _folders(settings)):
+        raise InputError(f"There is already a model named “{name}”.")
+    (folder := settings.private_folder("models") / name).mkdir(exist_ok=True)
+    return folder
+
+
 def available(settings: Settings) -> list[Model]:
-    return [read_model(folder) for folder in _folders(settings).values()]
+    """The default first."""
+    found = [read_model(folder) for folder in _folders(settings).values()]
+    return sorted(found, key=lambda model: model.card.name != settings.model)
 
 
 def find(settings: Settings, name: str | None = None) -> Model:
@@ -26,8 +37,17 @@ def find(settings: Settings, name: str | None = None) -> Model:
     return read_model(folder)
 
 
-def load_assessor(settings: Settings, model: Model) -> Assessor:
-    return Assessor(model.card, load_runtime(model, settings.device, settings.cache_dir, STREAMS))
+def named(settings: Settings, name: str) -> Model:
+    """By name alone, for a request: a path would let it probe the server's folders."""
+    if name not in _folders(settings):
+        raise NotFoundError(f"There is no model “{name}”.")
+    return find(settings, name)
+
+
+def run_of(model: Model) -> Run | None:
+    """None for a model that was trained elsewhere."""
+    file = model.folder / RUN_FILE
+    return Run.model_validate_json(file.read_bytes()) if file.exists() else None
 
 
 def _folders(settings: Settings) -> dict[str, Path]:

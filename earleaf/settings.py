@@ -21,6 +21,8 @@ class Settings(BaseSettings):
 
     data_dir: Folder = user_data_path("earleaf", appauthor=False)
     cache_dir: Folder = user_cache_path("earleaf", appauthor=False)
+    database_url: str | None = Field(None, pattern=r"^postgres(ql)?://", repr=False)
+    storage_url: str | None = Field(None, pattern=r"^s3://[^/\s]+")
     model: str = DEFAULT_MODEL
     device: Literal["auto", "cpu", "cuda"] = "auto"
     season_start_month: int | None = Field(None, ge=1, le=12)
@@ -29,6 +31,17 @@ class Settings(BaseSettings):
     tile_credit: str = "© OpenStreetMap contributors"
     satellite_url: TileUrl = _IMAGERY + "/tile/{z}/{y}/{x}"
     satellite_credit: str = "Imagery © Esri and its suppliers"
+
+    def embedded(self, folder: Path) -> "Settings":
+        """For a store that lies wholly in that folder."""
+        places = {"data_dir": folder.resolve(), "database_url": None, "storage_url": None}
+        return self.model_copy(update=places)
+
+    def private_folder(self, name: str) -> Path:
+        """Within the data folder, which only its owner can read. Both are made if need be."""
+        self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (self.data_dir / name).mkdir(exist_ok=True)
+        return self.data_dir / name
 
     @property
     def base_layers(self) -> dict[str, tuple[str, str]]:
@@ -48,4 +61,5 @@ def read_settings() -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         name = f"EARLEAF_{fault['loc'][0]}".upper()
-        raise InputError(f"{name} cannot be “{fault['input']}”: {fault['msg']}.") from None
+        value = "that" if "DATABASE" in name else f"“{fault['input']}”"  # it may hold a password
+        raise InputError(f"{name} cannot be {value}: {fault['msg']}.") from None

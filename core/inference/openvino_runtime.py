@@ -12,6 +12,8 @@ import numpy as np
 from core.arrays import Floats, Pixels
 from core.errors import InputError
 from core.models.card import Model, read_model
+from core.parallel import STREAMS
+from core.photos.reading import PhotoFacts, decode
 
 # Importing OpenVINO reports to Google Analytics through this package. Without it, OpenVINO falls
 # back to its own silent stand-in.
@@ -21,9 +23,9 @@ import openvino  # noqa: E402
 
 
 class OpenVinoRuntime:
-    name = "OpenVINO on cpu"
+    streams = STREAMS
 
-    def __init__(self, model: Model, cache: Path, streams: int) -> None:
+    def __init__(self, model: Model, cache: Path) -> None:
         model.read_weights()  # damaged weights are reported even when a conversion is cached
         converted = (
             cache / f"{model.card.weights_sha256[:32]}-{openvino.__version__.split('-')[0]}.xml"
@@ -33,14 +35,19 @@ class OpenVinoRuntime:
         # One stream a core beats all cores on one photo. Full precision gives every processor
         # the same severities.
         options = {
-            "NUM_STREAMS": str(streams),
+            "NUM_STREAMS": str(STREAMS),
             "INFERENCE_PRECISION_HINT": "f32",
             "ENABLE_CPU_PINNING": False,
         }
-        self._compiled = openvino.Core().compile_model(converted, "CPU", options)
+        engine = openvino.Core()
+        self.name = f"OpenVINO on {engine.get_property('CPU', 'FULL_DEVICE_NAME').strip()}"
+        self._compiled = engine.compile_model(converted, "CPU", options)
         self._thread = threading.local()
         # OpenVINO's bindings set themselves up on first use, and deadlock if two threads do so.
         self(np.zeros((64, 64, 3), np.uint8))
+
+    def decode(self, data: bytes, facts: PhotoFacts) -> Pixels:
+        return decode(data)
 
     def __call__(self, pixels: Pixels) -> Sequence[Floats]:
         if not hasattr(self._thread, "request"):

@@ -4,6 +4,11 @@ import cv2
 import numpy as np
 
 from core.arrays import Pixels
+from core.assessment import unassessable
+
+NO_LEAF = unassessable(
+    "No maize leaf is close enough. Move closer, and fill the frame with one leaf."
+)
 
 _SHORTEST_SIDE = 96
 _DARKEST = 35

@@ -1,26 +1,36 @@
 """Which library runs a model's network on this machine."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, Protocol
 
 from core.arrays import Floats, Pixels
 from core.errors import InputError
 from core.models.card import Model
+from core.photos.reading import PhotoFacts
 
 Device = Literal["auto", "cpu", "cuda"]
 
 
+Network = Callable[[Pixels], Sequence[Floats]]
+
+
 class Runtime(Protocol):
     name: str
+    streams: int
+    """How many threads keep it busy."""
+
+    def decode(self, data: bytes, facts: PhotoFacts) -> Pixels:
+        """As `core.photos.reading.decode` does, but on the device where that is faster."""
+        ...
 
     def __call__(self, pixels: Pixels) -> Sequence[Floats]:
         """One photo's outputs, in the network's order. Safe to call from several threads."""
         ...
 
 
-def load_runtime(model: Model, device: Device, cache: Path, streams: int) -> Runtime:
+def load_runtime(model: Model, device: Device, cache: Path) -> Runtime:
     # Importing PyTorch takes seconds, so it is asked for a GPU only where there may be one.
     if device == "cuda" or (device == "auto" and shutil.which("nvidia-smi")):
         from core.inference.torch_runtime import TorchRuntime, has_cuda
@@ -32,4 +42,4 @@ def load_runtime(model: Model, device: Device, cache: Path, streams: int) -> Run
 
     from core.inference.openvino_runtime import OpenVinoRuntime
 
-    return OpenVinoRuntime(model, cache, streams)
+    return OpenVinoRuntime(model, cache)

@@ -1,17 +1,21 @@
-"""The default model's network: one backbone, a mask decoder and a photo-level head."""
+"""The default model's network: one backbone, with masks, boxes, names and photo-level outputs."""
 
 import timm
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate, normalize
 
-from core.models.outputs import Disease, Mask, Sign
+from core.models.outputs import Disease, Mask, Name, Sign, Thing
+from core.models.yolo.heads import AttentiveDetect, read_head
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 PROTOTYPES = 256
 
 _WIDTH = 48
 _FINE_WIDTH = 16
+_NECK_WIDTHS = (32, 64, 96)
+_EDGE_BINS = 8
+"""Half of YOLO11's, which quarters the cost of the box branch."""
 
 
 def _conv(inputs: int, outputs: int, kernel: int = 1, groups: int = 1) -> nn.Sequential:
@@ -56,22 +60,43 @@ class MaskDecoder(nn.Module):
         self.fine_lateral = nn.Conv2d(c2, _FINE_WIDTH, 1)
         self.fine = nn.Conv2d(_FINE_WIDTH, len(Mask), 1)
 
-    def forward(self, features: list[Tensor]) -> Tensor:
+    def forward(self, features: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+        """Also gives its own features at strides 8, 16 and 32."""
         c2, c4, c8, c16, c32 = features
-        merged = self.spread(self.top(c32) + self.context(c32.mean((2, 3), keepdim=True)))
+        levels = [self.spread(self.top(c32) + self.context(c32.mean((2, 3), keepdim=True)))]
         for lateral, merge, skip in zip(self.laterals, self.merges, (c16, c8, c4), strict=True):
-            merged = merge(lateral(skip) + _double(merged))
-        detail = torch.relu(self.fine_lateral(c2) + interpolate(merged, scale_factor=2.0))
-        logits: Tensor = _double(self.coarse(merged)) + self.fine(detail)
-        return logits
+            levels.append(merge(lateral(skip) + _double(levels[-1])))
+        detail = torch.relu(self.fine_lateral(c2) + interpolate(levels[-1], scale_factor=2.0))
+        return _double(self.coarse(levels[-1])) + self.fine(detail), levels[2::-1]
+
+
+class Neck(nn.Module):
+    """Features at strides 8, 16 and 32 for the detection head: Ns = conv(Cs, Ps, up(N2s))."""
+
+    def __init__(self, channels: list[int]) -> None:
+        super().__init__()
+        self.stages = nn.ModuleList(
+            nn.Sequential(_conv(skip + _WIDTH + above, width), _separable(width, width, 5))
+            for skip, width, above in zip(
+                channels, _NECK_WIDTHS, (*_NECK_WIDTHS[1:], 0), strict=True
+            )
+        )
+
+    def forward(self, features: list[Tensor], decoded: list[Tensor]) -> list[Tensor]:
+        levels: list[Tensor] = []
+        for index in 2, 1, 0:
+            above = [interpolate(level, scale_factor=2.0) for level in levels[:1]]
+            joined = torch.cat([features[index], decoded[index], *above], dim=1)
+            levels.insert(0, self.stages[index](joined))
+        return levels
 
 
 class LeafNet(nn.Module):
-    """(N, H, W, 3) RGB bytes -> masks (N, 2, H/2, W/2), disease (N, 4), signs (N, 4), likeness (N).
+    """(N, H, W, 3) RGB bytes -> a batch of `LeafOutputs`.
 
-    The first three are logits. Likeness is the cosine between a photo's features and the nearest
-    prototype of maize: a classifier alone gives confident answers about beaches and buses.
-    H and W are multiples of 32. Normalisation is inside, so every runtime gets the same input.
+    Likeness is the cosine between a photo's features and the nearest prototype of maize: a
+    classifier alone gives confident answers about things that it has never seen. H and W are
+    multiples of 32. Normalisation is inside, so every runtime gets the same input.
     """
 
     prototypes: Tensor
@@ -83,6 +108,11 @@ class LeafNet(nn.Module):
         self.backbone = timm.create_model(BACKBONE, pretrained=pretrained, features_only=True)
         channels = self.backbone.feature_info.channels()  # type: ignore[operator, union-attr]
         self.decoder = MaskDecoder(channels)
+        self.neck = Neck(channels[2:])
+        self.detect = AttentiveDetect(len(Thing), _NECK_WIDTHS, bins=_EDGE_BINS)
+        self.body = nn.ModuleList(nn.Conv2d(width, 1, 1) for width in _NECK_WIDTHS[:2])
+        self.name_fine = nn.Conv2d(_NECK_WIDTHS[1], len(Name), 1)
+        self.name_deep = nn.Sequential(nn.Dropout2d(0.2), nn.Conv2d(channels[-1], len(Name), 1))
         self.head = nn.Sequential(
             nn.Dropout(0.2), nn.Linear(2 * channels[-1], len(Disease) + len(Sign))
         )
@@ -103,7 +133,20 @@ class LeafNet(nn.Module):
     def embed(self, deepest: Tensor) -> Tensor:
         return normalize(deepest.mean((2, 3)))
 
-    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        features = self.features(pixels)
+    def locate(self, features: list[Tensor]) -> tuple[Tensor, Tensor, Tensor, list[Tensor]]:
+        """The logits of masks, names and larvae's bodies, and the levels that the head reads."""
+        masks, decoded = self.decoder(features)
+        # Detached, so that the boxes do not pull the decoder away from severity.
+        levels = self.neck(features[2:], [level.detach() for level in decoded])
+        names = self.name_fine(levels[1]) + _double(self.name_deep(features[-1]))
+        bodies = self.body[0](levels[0]) + _double(self.body[1](levels[1]))
+        return masks, names, bodies[:, 0] - 3, levels  # few pixels are larva
+
+    def read(self, features: list[Tensor]) -> tuple[Tensor, ...]:
+        masks, names, bodies, levels = self.locate(features)
         likeness = (self.embed(features[-1]) @ self.prototypes.T).amax(dim=1)
-        return self.decoder(features), *self.classify(features[-1]), likeness
+        whole = *self.classify(features[-1]), likeness
+        return masks, *whole, names, bodies, *read_head(self.detect, levels)
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        return self.read(self.features(pixels))

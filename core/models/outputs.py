@@ -1,6 +1,16 @@
-"""The order of the network's outputs, shared by training and inference."""
+"""The order of the networks' outputs, shared by training and inference."""
 
 from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats
+
+MASK_STRIDE = 2
+"""Input pixels along one side of a mask pixel."""
+NAME_STRIDE = 16
+BOX_STRIDES = (8, 16, 32)
 
 
 class Mask(IntEnum):
@@ -28,5 +38,49 @@ class Sign(IntEnum):
     NOT_MAIZE = 3
 
 
-MASK_STRIDE = 2
-"""Input pixels along one side of a mask pixel."""
+class Thing(IntEnum):
+    """The classes of the default model's detection head, which finds but does not name.
+
+    That way a lesion or a larva of unknown kind still trains it.
+    """
+
+    LESION = 0
+    LARVA = 1
+
+
+class Name(IntEnum):
+    """Channels of the map that names things: a softmax for lesions, and one for larvae."""
+
+    LEAF_BLIGHT = 0
+    GRAY_LEAF_SPOT = 1
+    RUST = 2
+    ARMYWORM_LARVA = 3
+    BORER_LARVA = 4
+    OTHER_CATERPILLAR = 5
+
+
+LESION_NAMES, LARVA_NAMES = slice(0, 3), slice(3, 6)
+
+
+class LeafOutputs(NamedTuple):
+    """The default model's outputs for one photo. All but `likeness` and `edges` are logits."""
+
+    masks: Floats
+    diseases: Floats
+    signs: Floats
+    likeness: Floats
+    names: Floats
+    bodies: Floats
+    """Where a larva is, at the finest of the `BOX_STRIDES`."""
+    edges: Floats
+    things: Floats
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits))
+
+
+def softmax(logits: Floats) -> Floats:
+    """Along the last axis."""
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))

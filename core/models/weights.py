@@ -2,53 +2,56 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 import torch
+from torch import Tensor
 from torch.utils.flop_counter import FlopCounterMode
 
-from core.errors import InputError
-from core.labels import LEAF_DISEASES, Label
-from core.models.card import WEIGHTS_FILE, Card, DataSource, Model, Thresholds
+from core.models.card import WEIGHTS_FILE, Card, Model
+from core.models.design import LEAFNET
 from core.models.network import LeafNet
+from core.models.yolo.detector import BoxNet, Detector
 
-ARCHITECTURE = "leafnet-mobilenetv4"
-
-
-def load_network(model: Model) -> LeafNet:
-    if model.card.architecture != ARCHITECTURE:
-        raise InputError(f"This version of Earleaf cannot run a {model.card.architecture} model.")
-    network = LeafNet()
-    network.load_state_dict(safetensors.torch.load(model.read_weights()))
-    return network.eval()
+Network = LeafNet | BoxNet
 
 
-def save_model(
-    network: LeafNet,
-    folder: Path,
-    *,
-    input_side: int,
-    training: dict[str, str | int | float | bool],
-    data: tuple[DataSource, ...],
-) -> Model:
-    """Writes the weights and a card without scores. The model takes its folder's name."""
-    weights = safetensors.torch.save({k: v.contiguous() for k, v in network.state_dict().items()})
-    with torch.no_grad(), FlopCounterMode(display=False) as counter:
-        network(torch.zeros(1, input_side, input_side, 3, dtype=torch.uint8))
-    card = Card(
-        name=folder.resolve().name,
-        architecture=ARCHITECTURE,
-        licence="AGPL-3.0-only",
-        labels=(*LEAF_DISEASES, Label.FEEDING_DAMAGE, Label.STREAK_VIRUS, Label.UNIDENTIFIED),
-        input_side=input_side,
-        thresholds=Thresholds(),
-        parameters=sum(parameter.numel() for parameter in network.parameters()),
-        gflops=round(counter.get_total_flops() / 1e9, 2),
-        weights_sha256=hashlib.sha256(weights).hexdigest(),
-        training=training,
-        data=data,
+def read_tensors(model: Model) -> dict[str, Tensor]:
+    return safetensors.torch.load(model.read_weights())
+
+
+def load_network(model: Model) -> Network:
+    """Ready for inference: a detector comes folded."""
+    card = model.card
+    network = (
+        LeafNet()
+        if card.architecture == LEAFNET
+        else Detector(card.architecture, len(card.classes))
     )
+    network.load_state_dict(read_tensors(model))
+    network.eval()
+    return network if isinstance(network, LeafNet) else BoxNet(network.fuse())
+
+
+def save_model(network: LeafNet | Detector, folder: Path, **card: Any) -> Model:
+    """Writes the weights. `card` holds what they do not tell; the name is the folder's."""
+    tensors = network.state_dict()
+    if isinstance(network, Detector):  # Ultralytics has already rounded them to half precision
+        tensors = {k: v.half() if v.is_floating_point() else v for k, v in tensors.items()}
+    weights = safetensors.torch.save({name: value.contiguous() for name, value in tensors.items()})
     (folder / WEIGHTS_FILE).write_bytes(weights)
-    model = Model(folder, card)
-    model.write_card()
-    return model
+    digest = hashlib.sha256(weights).hexdigest()
+    unmeasured = Card(name=folder.resolve().name, weights_sha256=digest, **card)
+    parameters, gflops = measure_size(
+        load_network(Model(folder, unmeasured)), unmeasured.counted_side
+    )
+    return Model(folder, unmeasured.model_copy(update={"parameters": parameters, "gflops": gflops}))
+
+
+def measure_size(network: Network, side: int) -> tuple[int, float]:
+    """Its parameters, and its GFLOPs on a square picture. The network is used up."""
+    with torch.no_grad(), FlopCounterMode(display=False) as counter:
+        network.to("meta")(torch.zeros(1, side, side, 3, dtype=torch.uint8, device="meta"))
+    parameters = sum(parameter.numel() for parameter in network.parameters())
+    return parameters, round(counter.get_total_flops() / 1e9, 2)

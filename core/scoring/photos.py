@@ -1,90 +1,109 @@
-"""A model's scores on labelled photos, through the same path that users run."""
+"""What one photo's assessment adds to each score.
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+A refusal or an `unidentified` counts as a miss, and a missing severity as 0. Which scores a photo
+adds to depends on its labels alone, so that two models' scores pair up.
+"""
+
+import io
+from collections.abc import Callable, Iterator
 
 import numpy as np
+from PIL import Image, ImageEnhance
 
 from core import metrics
-from core.assessment import Assessment, Status
-from core.inference.assessor import Assessor, on_every_core
-from core.labels import LEAF_DISEASES, Label
-from core.metrics import Score
-from core.models.outputs import Mask, Sign
+from core.assessment import Assessment, Result, Status
+from core.box_coverage import covered
+from core.datasets.photo import LabelledPhoto, corners, read_mask
+from core.labels import LEAF_DISEASES, PESTS, Label
 from core.photos.reading import resized
-from core.photos.sources import PhotoFile
-from core.severity import PAPER_SCALE
-from core.training.dataset import LabelledPhoto
-from core.training.targets import TARGETS
+from core.regions import overlaps
+from core.scoring.boxes import Boxes
+from core.severity import PAPER_SCALE, measure
 
-_POOLED = {"Severity concordance": metrics.concordance, "Lesion Dice": metrics.ratio_of_sums}
+Observations = Iterator[tuple[str, object]]
 
+POOLED = {
+    "Severity concordance": metrics.concordance,
+    "Box coverage concordance": metrics.concordance,
+    "Lesion Dice": metrics.ratio_of_sums,
+}
+"""The rest are means."""
 
-def evaluate(assessor: Assessor, photos: Iterable[LabelledPhoto]) -> tuple[Score, ...]:
-    """A refusal or an `unidentified` counts as a miss, and a missing severity as 0."""
-
-    def observe(photo: LabelledPhoto) -> list[tuple[str, object]]:
-        assessment = assessor.assess(PhotoFile(photo.file.name, photo.file.read_bytes())).assessment
-        return [
-            *_severity(photo, assessment),
-            *_overlap(photo, assessment),
-            *_findings(photo, assessment),
-        ]
-
-    rows = defaultdict(list)
-    for observations in on_every_core(observe, photos):
-        for name, row in observations:
-            rows[name].append(row)
-    return tuple(
-        metrics.score(name, _POOLED.get(name, metrics.mean), rows[name])
-        for name in sorted(rows, key=lambda name: (not name.startswith("Severity"), name.lower()))
-    )
+_SIDE = 640
+_MAIZE = (*LEAF_DISEASES, "unknown", "healthy", "feeding_damage", "streak_virus", *PESTS)
+_CHANGES: dict[str, tuple[Callable[[Image.Image], Image.Image], int]] = {
+    "turned": (lambda image: image.transpose(Image.Transpose.ROTATE_90), 100),
+    "at half size": (lambda image: image.reduce(2), 100),
+    "at JPEG quality 60": (lambda image: image, 60),
+    "30% brighter": (lambda image: ImageEnhance.Brightness(image).enhance(1.3), 100),
+    "30% darker": (lambda image: ImageEnhance.Brightness(image).enhance(0.7), 100),
+}
 
 
-def _severity(photo: LabelledPhoto, assessment: Assessment) -> Iterator[tuple[str, object]]:
-    if photo.severity is not None:
-        measured = assessment.result.severity or 0.0
-        yield "Severity concordance", (measured, photo.severity)
-        yield "Severity mean error, points", abs(measured - photo.severity)
-        yield "Severity bias, points", measured - photo.severity
-        yield (
-            "Severity in the same grade",
-            PAPER_SCALE.grade(measured) is PAPER_SCALE.grade(photo.severity),
-        )
-
-
-def _overlap(photo: LabelledPhoto, assessment: Assessment) -> Iterator[tuple[str, object]]:
-    if photo.label == "not_maize" or not (photo.lesion_mask or photo.leaf_mask):
+def severity(photo: LabelledPhoto, result: Result, found: Boxes) -> Observations:
+    """The model's own figure, and beside it the paper's rule on the model's boxes."""
+    if photo.severity is None or "severity" in photo.model_labelled:
         return
-    height, width = photo.pixels(640).shape[:2]
-    for plane, truth in photo.masks(width, height).items():
+    leaf, lesion = covered(photo.pixels(_SIDE), found.corners[~np.isin(found.labels, PESTS)])
+    coverage = result.severity if result.from_boxes else leaf.any() and measure(lesion, leaf)
+    for name, measured in ("Severity", result.severity or 0.0), ("Box coverage", coverage or 0.0):
+        yield f"{name} concordance", (measured, photo.severity)
+        yield f"{name} mean error, points", abs(measured - photo.severity)
+        yield f"{name} bias, points", measured - photo.severity
+        same = PAPER_SCALE.grade(measured) is PAPER_SCALE.grade(photo.severity)
+        yield f"{name} in the same grade", same
+
+
+def steadiness(
+    photo: LabelledPhoto, result: Result, assess: Callable[[bytes], Result]
+) -> Observations:
+    if photo.severity is None:
+        return
+    image = Image.fromarray(photo.pixels(2 * _SIDE))
+    for name, (change, quality) in _CHANGES.items():
+        change(image).save(file := io.BytesIO(), "JPEG", quality=quality)
+        shift = (assess(file.getvalue()).severity or 0) - (result.severity or 0)
+        yield f"Severity shift {name}, points", abs(shift)
+
+
+def overlap(photo: LabelledPhoto, assessment: Assessment) -> Observations:
+    masks = {"lesion": photo.lesion_mask, "leaf": photo.leaf_mask}
+    for part, file in masks.items():
+        if not file or photo.label == "not_maize" or f"{part}_mask" in photo.model_labelled:
+            continue
+        height, width = photo.pixels(_SIDE).shape[:2]
+        truth = read_mask(file, (width, height))
         found = np.zeros_like(truth)
-        if outlines := assessment.outlines:
-            mask = outlines.lesion if plane is Mask.LESION else outlines.leaf
-            found = resized(mask * np.uint8(255), width, height) > 127
+        if assessment.outlines:
+            found = resized(getattr(assessment.outlines, part) * np.uint8(255), width, height) > 127
         shared = (found & truth).sum()
-        if plane is Mask.LESION:
+        if part == "lesion":
             yield "Lesion Dice", (2 * shared, found.sum() + truth.sum())
         else:
             yield "Main-leaf IoU", shared / max(1, (found | truth).sum())
 
 
-def _findings(photo: LabelledPhoto, assessment: Assessment) -> Iterator[tuple[str, object]]:
-    result, signs = assessment.result, TARGETS[photo.label].signs
+def findings(photo: LabelledPhoto, result: Result, found: Boxes) -> Observations:
+    if "label" in photo.model_labelled:
+        return
     refused = result.status is not Status.ASSESSED
     if photo.label == "not_maize":
-        yield "Other plants refused", refused
-    elif signs.get(Sign.NOT_MAIZE) is False:
+        yield f"Not maize, and refused, {photo.source}", refused
+    elif photo.label in _MAIZE:
         yield "Maize wrongly refused", refused
 
     if photo.label in LEAF_DISEASES:
         yield f"Disease named correctly, {photo.source}", result.disease == photo.label
+        if photo.boxes:  # these may be loose, so a slight overlap is enough
+            best = found.corners[:5][found.labels[:5] != Label.UNIDENTIFIED]
+            hit = overlaps(best, corners(photo.boxes)).max(initial=0) >= 0.1
+            yield f"Boxed lesion found, {photo.source}", hit
     elif photo.label == "healthy" and not photo.lab:
         yield "Healthy field leaves with a finding", bool(result.findings)
     elif photo.label == Label.FEEDING_DAMAGE:
         yield "Feeding damage found", Label.FEEDING_DAMAGE in result.findings
-        yield "Feeding damage also reported as lesions", result.disease is not None
-    elif photo.label == Label.STREAK_VIRUS:
-        yield "Streak virus found", Label.STREAK_VIRUS in result.findings
-    elif signs.get(Sign.INSECT):
-        yield "Insect photos reported as clean", not refused and not result.findings
+        yield "Feeding damage also reported as a disease", result.disease is not None
+    elif photo.label in (Label.STREAK_VIRUS, *PESTS):
+        yield f"{Label(photo.label).words.capitalize()} found", photo.label in result.findings
+    elif photo.label in ("other_caterpillar", "other_insect"):
+        yield "Other insects taken for a maize pest", bool({*PESTS} & {*result.findings})

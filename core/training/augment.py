@@ -4,10 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from core.arrays import Pixels
-
-UNLABELLED = 255
-"""Marks a mask pixel that no loss may count."""
+from core.arrays import Floats, Pixels, Region
 
 
 def backing(shape: tuple[int, ...], rng: Generator) -> Pixels:
@@ -40,35 +37,35 @@ def clutter(size: int, rng: Generator) -> Pixels:
 
 
 def pose(
-    pixels: Pixels, masks: Pixels, side: float, crop: int, rng: Generator
-) -> tuple[Pixels, Pixels, Pixels]:
-    """A flipped and turned `crop` of the photo, scaled to the area of a square of `side`.
+    shape: tuple[int, ...], side: float, crop: int, rng: Generator, *, square: bool = False
+) -> Floats:
+    """The 2 × 3 map to a flipped and turned `crop` of a photo with the area of `side` squared.
 
-    Returns the pixels (mirrored past the photo's edge), the masks, and where the photo lies.
+    `square` keeps to quarter turns, under which a box stays tight.
     """
-    height, width = pixels.shape[:2]
+    height, width = shape[:2]
     scale = side / np.sqrt(height * width)
-    angle = rng.uniform(0, 360) if rng.random() < 0.5 else 90 * rng.integers(4)
+    angle = 90 * rng.integers(4) if square or rng.random() < 0.5 else rng.uniform(0, 360)
     slack = np.maximum(np.array([width, height]) - crop / scale, 0) / 2
     centre = np.array([width, height]) / 2 + rng.uniform(-1, 1, 2) * slack
     stretch = np.exp(rng.uniform(-0.12, 0.12))
     linear = cv2.getRotationMatrix2D((0, 0), float(angle), float(scale))[:, :2]
     linear = linear @ np.diag([stretch * rng.choice([-1, 1]), 1 / stretch])
-    matrix = np.column_stack([linear, crop / 2 - linear @ centre])
-
-    def warp(image: Pixels, flags: int, border: int) -> Pixels:
-        return np.asarray(cv2.warpAffine(image, matrix, (crop, crop), None, flags, border))
-
-    return (
-        warp(pixels, cv2.INTER_LINEAR, cv2.BORDER_REFLECT),
-        warp(masks, cv2.INTER_NEAREST, cv2.BORDER_REFLECT),
-        warp(np.ones((height, width), np.uint8), cv2.INTER_NEAREST, cv2.BORDER_CONSTANT),
-    )
+    return np.column_stack([linear, crop / 2 - linear @ centre]).astype(np.float32)
 
 
-def paste(pixels: Pixels, keep: Pixels, behind: Pixels) -> Pixels:
+def warp(
+    image: Pixels, matrix: Floats, crop: int, *, smooth: bool = False, mirror: bool = True
+) -> Pixels:
+    """Past the photo's edge it is mirrored, or else 0."""
+    flags = cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST
+    border = cv2.BORDER_REFLECT if mirror else cv2.BORDER_CONSTANT
+    return np.asarray(cv2.warpAffine(image, matrix, (crop, crop), None, flags, border))
+
+
+def paste(pixels: Pixels, keep: Region, behind: Pixels, softness: int = 5) -> Pixels:
     """`pixels` where `keep` is set and `behind` elsewhere, with a soft edge."""
-    alpha = cv2.GaussianBlur(keep.astype(np.float32), (5, 5), 0)
+    alpha = cv2.GaussianBlur(keep.astype(np.float32), (softness, softness), 0)
     return np.asarray(cv2.blendLinear(pixels, behind, alpha, 1 - alpha))
 
 

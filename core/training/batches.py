@@ -1,139 +1,176 @@
 """Training batches, mixed so that the scarce labels are seen often."""
 
-from collections import defaultdict
-from dataclasses import dataclass
-from functools import lru_cache
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from core.arrays import Floats, Pixels
-from core.models.outputs import Disease, Mask, Sign
-from core.training import augment
-from core.training.augment import UNLABELLED
-from core.training.dataset import LabelledPhoto
-from core.training.targets import TARGETS, Target
-
-BOX = len(Mask)
-"""The mask plane after the network's own: set inside a loose box that holds a lesion."""
+from core.datasets.photo import LabelledPhoto
+from core.labels import LEAF_DISEASES
+from core.models.outputs import Disease, Sign, Thing
+from core.regions import patches
+from core.training import augment, views
+from core.training.targets import TARGETS
+from core.training.views import UNLABELLED, Plane, View
 
 _SHARES = {
-    "maize with masks": 5.0,
-    "other plant": 2.2,
+    "maize with masks": 4.2,
+    "field disease": 1.9,
+    "lab disease": 1.3,
+    "boxed lesion": 0.6,
+    "other plant": 1.2,
+    "scene": 0.7,
     "healthy": 1.6,
-    "feeding_damage": 1.2,
-    "boxed lesion": 0.7,
-    "field disease": 1.5,
-    "lab disease": 1.4,
-    "streak_virus": 0.6,
-    "insect": 0.8,
-    "other": 0.5,
+    "feeding_damage": 1.1,
+    "streak_virus": 0.4,
+    "armyworm_larva": 1.9,
+    "insect": 0.9,
+    "other": 0.3,
 }
-_CLUTTER_SHARE = 0.04
-_CACHED_SIDE = 560
+_GIVEN_LESIONS = {"healthy": 0.3} | {disease.value: 0.06 for disease in LEAF_DISEASES}
+"""By label, the share of outlined leaves that get another photo's lesions."""
+_CLUTTER_SHARE = 0.015
+_MOST_LESION_BOXES = 60
 
 
 @dataclass(frozen=True)
 class Batch:
     pixels: Pixels
     """(N, S, S, 3)"""
-    masks: Pixels
-    """(N, S, S, 3): lesion, leaf and box planes of 0, 1 or UNLABELLED."""
+    planes: Pixels
+    """(N, S, S, 4), by `Plane`."""
+    trust: Floats
     diseases: Floats
     """(N, 4): 1 for each answer that counts as right."""
     signs: Floats
     """(N, 4): 1, 0, or NaN where not labelled."""
+    boxes: Floats
+    """(M, 6): the view's index, the `Thing`, and corners from 0 to 1."""
+    boxed: Floats
+    """(N, 2): 1 where every such `Thing` in the labelled part of the view has its box."""
 
 
 def _pool(photo: LabelledPhoto) -> str:
     if photo.label == "not_maize":
-        return "other plant"
-    if photo.lesion_mask:
+        return "other plant" if photo.lesion_mask else "scene"
+    if photo.lesion_mask and "lesion_mask" not in photo.model_labelled:
         return "maize with masks"
-    if photo.lesion_boxes:
-        return "boxed lesion"
+    if photo.label in LEAF_DISEASES:
+        return "boxed lesion" if photo.boxes else "lab disease" if photo.lab else "field disease"
     if photo.label in _SHARES:
         return photo.label
-    if len(TARGETS[photo.label].diseases) == 1:
-        return "lab disease" if photo.lab else "field disease"
     return "insect" if TARGETS[photo.label].signs.get(Sign.INSECT) else "other"
 
 
-@lru_cache(maxsize=4096)
-def _load(photo: LabelledPhoto) -> tuple[Pixels, Pixels]:
-    pixels = photo.pixels(_CACHED_SIDE)
-    height, width = pixels.shape[:2]
-    masks = np.full((height, width, BOX + 1), UNLABELLED, np.uint8)
-    if TARGETS[photo.label].lesion_free:
-        masks[..., Mask.LESION] = 0
-        # Leaf masks exist only for diseased leaves, which would teach that a leaf is whatever
-        # surrounds a lesion. In a close-up of a clean leaf, the middle of the frame is that leaf.
-        middle = np.s_[height * 3 // 10 : height * 7 // 10, width * 4 // 10 : width * 6 // 10]
-        if width > height:
-            middle = np.s_[height * 4 // 10 : height * 6 // 10, width * 3 // 10 : width * 7 // 10]
-        masks[(*middle, Mask.LEAF)] = 1
-    for plane, region in photo.masks(width, height).items():
-        masks[..., plane] = region
-    for x1, y1, x2, y2 in np.clip(np.reshape(photo.lesion_boxes, (-1, 4)), 0, 1):
-        masks[int(y1 * height) : int(y2 * height), int(x1 * width) : int(x2 * width), BOX] = 1
-    return pixels, masks
+class _Pool:
+    def __init__(self, photos: list[LabelledPhoto]) -> None:
+        # Repeat shots and common labels count for less, so that neither drowns the rest.
+        groups, labels = (Counter(getattr(p, key) for p in photos) for key in ("group", "label"))
+        weights = np.array([groups[p.group] ** -0.6 * labels[p.label] ** -0.5 for p in photos])
+        self.photos, self._odds = photos, weights / weights.sum()
+
+    def draw(self, rng: Generator) -> LabelledPhoto:
+        return self.photos[rng.choice(len(self.photos), p=self._odds)]
 
 
 class BatchMaker:
-    def __init__(self, photos: list[LabelledPhoto]) -> None:
+    def __init__(self, photos: list[LabelledPhoto], side: int) -> None:
+        """Crops are at scales around that of a photo with the area of `side` squared."""
+        self._side = side
         pools = defaultdict(list)
         for photo in photos:
             pools[_pool(photo)].append(photo)
-        self._pools = list(pools.values())
+        self._pools = [_Pool(pool) for pool in pools.values()]
         shares = np.array([_SHARES[name] for name in pools])
         self._odds = shares / shares.sum()
-        self._scenery = [p for p in photos if not p.lab and not p.leaf_mask]
+        self._scenery = _Pool([p for p in photos if not p.lab and not p.boxes])
+        self._larvae = _Pool([p for p in photos if p.pest_mask and len(views.whole(p).larvae)])
+        named = [p for p in photos if p.lesion_mask and p.label in LEAF_DISEASES]
+        settings = ([p for p in named if p.lab is lab] for lab in (False, True))
+        self._lesions = [_Pool(some) for some in settings if some]
 
-    def make(self, size: int, side: int, crop: int, rng: Generator) -> Batch:
-        """`size` crops, at scales around that of a photo with the area of `side` squared."""
-        pixels, masks, targets = zip(
-            *(self._view(side, crop, rng) for _ in range(size)), strict=True
-        )
+    def make(self, size: int, crop: int, rng: Generator) -> Batch:
+        made = [self._with_larvae(self._view(crop, rng), rng) for _ in range(size)]
+        boxes, boxed = [], np.zeros((size, len(Thing)), np.float32)
+        for index, view in enumerate(made):
+            lesion = view.planes[..., Plane.LESION]
+            spots = patches(lesion == 1)
+            lesions = spots.boxes[spots.boxed & (spots.areas >= 12)]
+            if len(lesions) <= _MOST_LESION_BOXES and (lesion != UNLABELLED).any():
+                boxed[index, Thing.LESION] = view.trust
+                boxes += [(index, Thing.LESION, *box) for box in lesions]
+            boxed[index, Thing.LARVA] = view.target.larva_free
+            boxes += [(index, Thing.LARVA, *box) for box in view.larvae]
+        targets = [view.target for view in made]
         return Batch(
-            pixels=np.stack([augment.relight(view, rng) for view in pixels]),
-            masks=np.stack(masks),
+            pixels=np.stack([augment.relight(view.pixels, rng) for view in made]),
+            planes=np.stack([view.planes for view in made]),
+            trust=np.array([view.trust for view in made], np.float32),
             diseases=np.array([[d in t.diseases for d in Disease] for t in targets], np.float32),
             signs=np.array([[t.signs.get(s, np.nan) for s in Sign] for t in targets], np.float32),
+            boxes=np.array(boxes, np.float32).reshape(-1, 6),
+            boxed=boxed,
         )
 
-    def _view(self, side: int, crop: int, rng: Generator) -> tuple[Pixels, Pixels, Target]:
+    def _view(self, crop: int, rng: Generator) -> View:
         if rng.random() < _CLUTTER_SHARE:
-            return (
-                augment.clutter(crop, rng),
-                np.zeros((crop, crop, 3), np.uint8),
-                TARGETS["not_maize"],
-            )
-        pool = self._pools[rng.choice(len(self._pools), p=self._odds)]
-        photo = pool[rng.integers(len(pool))]
-        pixels, masks = _load(photo)
-        # A photo-level label is true of the whole photo, so such crops keep most of it.
-        low, high = (0.6 * side, 1.25 * side) if photo.lesion_mask else (0.9 * crop, 1.3 * crop)
-        pixels, masks, inside = augment.pose(pixels, masks, rng.uniform(low, high), crop, rng)
-        if photo.leaf_mask and rng.random() < 0.35:
-            keep = inside & (masks[..., Mask.LEAF] == 1)
-            pixels = augment.paste(pixels, keep, self._background(crop, rng))
-            masks = masks * keep[..., None]
-        elif photo.lab:
+            return views.empty(augment.clutter(crop, rng), TARGETS["not_maize"])
+        photo = self._pools[rng.choice(len(self._pools), p=self._odds)].draw(rng)
+        view, inside = views.posed(views.whole(photo), self._scale(photo, crop, rng), crop, rng)
+        if _pool(photo) == "scene":
+            return views.empty(view.pixels, view.target)
+        leaf = inside & (view.planes[..., Plane.LEAF] == 1)
+        if photo.leaf_mask and self._lesions and rng.random() < _GIVEN_LESIONS.get(photo.label, 0):
+            donor = self._lesions[rng.integers(len(self._lesions))].draw(rng)
+            lesions, _ = views.posed(views.whole(donor), self._scale(donor, crop, rng), crop, rng)
+            view = views.with_lesions(view, lesions, rng)
+        if photo.leaf_mask and leaf.mean() > 0.08 and rng.random() < 0.3:
+            return views.on_backing(view, leaf, self._background(crop, rng))
+        if len(view.larvae):  # a mirrored larva would have no box
+            return views.on_backing(view, inside, self._background(crop, rng))
+        if photo.lab and rng.random() < 0.8:
             # Leaves cut out on black would teach that black means their disease.
-            keep = inside & (pixels.max(axis=2) > 24)
-            if rng.random() < 0.8:
-                pixels = augment.paste(pixels, keep, self._background(crop, rng))
-                masks[keep == 0] = 0
-        else:
-            masks[inside == 0, Mask.LEAF] = UNLABELLED
-        return pixels, masks, TARGETS[photo.label]
+            keep = inside & (view.pixels.max(axis=2) > 24)
+            return views.on_backing(view, keep, self._background(crop, rng))
+        view.planes[~inside, Plane.LEAF] = UNLABELLED
+        return view
+
+    def _scale(self, photo: LabelledPhoto, crop: int, rng: Generator) -> float:
+        if photo.lab:
+            return rng.uniform(0.75, 1.3) * min(crop, 0.7 * self._side)
+        if (
+            photo.lesion_mask
+            or photo.label in ("healthy", "streak_virus")
+            or _pool(photo) == "scene"
+        ):
+            return rng.uniform(0.6, 1.3) * self._side
+        if photo.boxes:
+            return rng.uniform(0.75, 1.5) * crop
+        # A photo-level label is true of the whole photo, so such crops keep most of it.
+        return rng.uniform(0.9, 1.4) * crop
+
+    def _with_larvae(self, view: View, rng: Generator) -> View:
+        if not self._larvae.photos or rng.random() > (0.4 if len(view.larvae) else 0.09):
+            return view
+        crop = len(view.pixels)
+        if rng.random() < 0.15:
+            view = views.empty(self._background(crop, rng), TARGETS["armyworm_larva"])
+            view = replace(view, target=replace(view.target, larva_free=True))
+        elif rng.random() < 0.3 and self._scenery.photos:
+            filling, _ = views.posed(views.whole(self._scenery.draw(rng)), 2 * crop, crop, rng)
+            if filling.target.larva_free:
+                donor = views.whole(self._larvae.draw(rng))
+                return views.with_larva(view, donor, rng, filling.pixels)
+        return views.with_larva(view, views.whole(self._larvae.draw(rng)), rng)
 
     def _background(self, crop: int, rng: Generator) -> Pixels:
         """A plain backing, or another photo too blurred to hold a rival leaf or lesion."""
-        if not self._scenery or rng.random() < 0.55:
+        if not self._scenery.photos or rng.random() < 0.55:
             return augment.backing((crop, crop), rng)
-        scene, _ = _load(self._scenery[rng.integers(len(self._scenery))])
+        scene = views.whole(self._scenery.draw(rng)).pixels
         coarse = int(rng.integers(8, 28))
         scene = np.asarray(cv2.resize(scene, (coarse, coarse), interpolation=cv2.INTER_AREA))
         return np.asarray(cv2.resize(scene, (crop, crop), interpolation=cv2.INTER_CUBIC))

@@ -1,14 +1,22 @@
 """The training loss. Every term leaves out what a photo has no label for."""
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import avg_pool2d, binary_cross_entropy_with_logits, softplus
 
 from core.models.network import LeafNet
-from core.models.outputs import MASK_STRIDE, Mask
-from core.training.augment import UNLABELLED
-from core.training.batches import BOX, Batch
+from core.models.outputs import (
+    BOX_STRIDES,
+    LARVA_NAMES,
+    LESION_NAMES,
+    MASK_STRIDE,
+    NAME_STRIDE,
+    Mask,
+    Thing,
+)
+from core.training.batches import Batch
+from core.training.views import NAMELESS, UNLABELLED, Plane
+from core.training.yolo.head_loss import head_losses
 
 _SMOOTHING = 0.02
 _LESION_SHARE_OF_BOX = 0.08
@@ -28,7 +36,7 @@ def area_loss(logits: Tensor, truth: Tensor, known: Tensor) -> Tensor:
     return (excess.abs() / known.sum((1, 2)).clamp(min=1)).mean()
 
 
-def box_loss(logits: Tensor, boxed: Tensor) -> Tensor:
+def loose_box_loss(logits: Tensor, boxed: Tensor) -> Tensor:
     """A loose box says only that some of it is lesion, so its most likely pixels must be."""
     loss = logits.new_zeros(())
     for plane, box in zip(logits, boxed, strict=True):
@@ -49,29 +57,53 @@ def sign_loss(logits: Tensor, truth: Tensor) -> Tensor:
     return binary_cross_entropy_with_logits(logits, softened, truth.isfinite().float())
 
 
+def name_loss(logits: Tensor, names: Tensor, kinds: slice) -> Tensor:
+    """Cross-entropy where there is a lesion, or a larva. Each photo counts alike, however much
+    of it they cover. Another plant's lesions must leave the network undecided.
+    """
+    wanted = torch.stack([names == name for name in range(kinds.start, kinds.stop)], 1).float()
+    if kinds == LESION_NAMES:
+        wanted += 0.1 * (names == NAMELESS)[:, None]
+    wanted = avg_pool2d(wanted, NAME_STRIDE)
+    cover = wanted.sum(dim=1, keepdim=True)
+    entropy = -((wanted + 2 * _SMOOTHING * cover) * logits[:, kinds].log_softmax(dim=1))
+    cells = avg_pool2d((names != UNLABELLED).float(), NAME_STRIDE).sum((1, 2))
+    return (entropy.sum((1, 2, 3)) / (cells + 0.5)).mean()
+
+
 def batch_losses(network: LeafNet, batch: Batch) -> dict[str, Tensor]:
     """The weighted terms, whose sum is minimised."""
-    pixels, masks, diseases, signs = (
-        torch.from_numpy(array).to(network.mean.device)
-        for array in (batch.pixels, batch.masks, batch.diseases, batch.signs)
+    pixels, planes, trust, diseases, signs, boxes, boxed = (
+        torch.from_numpy(array).to(network.mean.device) for array in vars(batch).values()
     )
-    features = network.features(pixels)
-    disease_logits, sign_logits = network.classify(features[-1])
-    losses = {
+    device = pixels.device.type
+    with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
+        features = network.features(pixels)
+        masks, names, bodies, levels = network.locate(features)
+        found = network.detect.forward_head(levels)
+        outputs = masks, names, bodies, *network.classify(features[-1])
+    masks, names, bodies, disease_logits, sign_logits = (output.float() for output in outputs)
+
+    lesion, leaf, loose = (planes[..., p] for p in (Plane.LESION, Plane.LEAF, Plane.LOOSE))
+    lesion_truth, lesion_known = _reduced(lesion)
+    lesions = masks[:, Mask.LESION], lesion_truth, lesion_known * trust[:, None, None]
+    kinds = planes[..., Plane.NAME]
+    larva = avg_pool2d(((kinds >= LARVA_NAMES.start) & (kinds < NAMELESS)).float(), BOX_STRIDES[0])
+    return {
+        "larva": mask_loss(bodies, larva, boxed[:, Thing.LARVA, None, None].expand_as(larva)),
+        "lesion": 1.5 * mask_loss(*lesions),
+        "area": 3 * area_loss(*lesions),
+        "loose box": 0.2 * loose_box_loss(lesions[0], _reduced(loose)[0] == 1),
+        "leaf": 0.7 * mask_loss(masks[:, Mask.LEAF], *_reduced(leaf)),
         "disease": 0.4 * disease_loss(disease_logits, diseases),
         "signs": 1.2 * sign_loss(sign_logits, signs),
+        "lesion names": 0.6 * name_loss(names, kinds, LESION_NAMES),
+        "larva names": 0.6 * name_loss(names, kinds, LARVA_NAMES),
+        **head_losses(network.detect, found, boxes, boxed, lesion == UNLABELLED, lesion == 1),
     }
-    masked = (masks != UNLABELLED).flatten(1).any(dim=1)
-    if masked.sum() > 1:  # batch normalisation needs company
-        logits = network.decoder([level[masked] for level in features])
-        planes = masks[masked].permute(0, 3, 1, 2)
-        truth = avg_pool2d((planes == 1).float(), MASK_STRIDE)
-        known = avg_pool2d((planes != UNLABELLED).float(), MASK_STRIDE).floor()
-        for plane, weight in (Mask.LESION, 1.5), (Mask.LEAF, 0.7):
-            losses[plane.name.lower()] = weight * mask_loss(
-                logits[:, plane], truth[:, plane], known[:, plane]
-            )
-        lesion = np.s_[:, Mask.LESION]
-        losses["area"] = 3 * area_loss(logits[lesion], truth[lesion], known[lesion])
-        losses["box"] = 0.2 * box_loss(logits[lesion], truth[:, BOX] == 1)
-    return losses
+
+
+def _reduced(plane: Tensor) -> tuple[Tensor, Tensor]:
+    """A plane at the size of the mask logits, and which of its pixels are known."""
+    known = avg_pool2d((plane != UNLABELLED).float(), MASK_STRIDE).floor()
+    return avg_pool2d((plane == 1).float(), MASK_STRIDE), known

@@ -4,15 +4,15 @@ import numpy as np
 import torch
 from torch.nn.functional import normalize
 
+from core.datasets.photo import LabelledPhoto
 from core.errors import InputError
 from core.inference.assessor import input_size
 from core.models.network import PROTOTYPES, LeafNet
 from core.models.outputs import Sign
 from core.photos.reading import resized
-from core.training.dataset import LabelledPhoto
 from core.training.targets import TARGETS
 
-_MOST_PER_SOURCE = 400
+_MOST_PER_SOURCE = 250
 _ROUNDS = 20
 
 

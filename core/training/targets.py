@@ -16,10 +16,12 @@ class Target:
     signs: dict[Sign, bool] = field(default_factory=dict)
     """A sign that is left out is not labelled."""
     lesion_free: bool = False
+    larva_free: bool = True
 
 
-_LARVA = Target(signs={Sign.INSECT: True, Sign.STREAK_VIRUS: False})
-_MAIZE = Target(signs={Sign.NOT_MAIZE: False})
+_INSECT = Target(signs={Sign.INSECT: True, Sign.STREAK_VIRUS: False})
+_LARVA = Target(_NO_DISEASE, _INSECT.signs, lesion_free=True, larva_free=False)
+_UNSORTED = Target(signs={Sign.NOT_MAIZE: False}, larva_free=False)
 
 TARGETS = {
     "leaf_blight": Target(frozenset({Disease.LEAF_BLIGHT}), _NO_SIGN),
@@ -27,23 +29,25 @@ TARGETS = {
     "rust": Target(frozenset({Disease.RUST}), _NO_SIGN),
     "unknown": Target(_ANY - _NO_DISEASE, {Sign.NOT_MAIZE: False, Sign.INSECT: False}),
     "healthy": Target(_NO_DISEASE, _NO_SIGN, lesion_free=True),
-    # Holes and windows are not lesions, so these photos teach the lesion mask to leave them out.
+    # Holes, windows and streaks are not lesions, so these teach the lesion mask to leave them out.
     "feeding_damage": Target(
         _NO_DISEASE,
-        {Sign.FEEDING_DAMAGE: True, Sign.STREAK_VIRUS: False, Sign.NOT_MAIZE: False},
+        _NO_SIGN | {Sign.FEEDING_DAMAGE: True},
         lesion_free=True,
     ),
     "streak_virus": Target(
-        _NO_DISEASE, {Sign.STREAK_VIRUS: True, Sign.NOT_MAIZE: False, Sign.INSECT: False}
+        _NO_DISEASE,
+        {Sign.STREAK_VIRUS: True, Sign.NOT_MAIZE: False, Sign.INSECT: False},
+        lesion_free=True,
     ),
-    "not_maize": Target(signs={Sign.NOT_MAIZE: True, Sign.INSECT: False}),
+    "not_maize": Target(signs=_NO_SIGN | {Sign.NOT_MAIZE: True}),
     "armyworm_larva": _LARVA,
     "borer_larva": _LARVA,
-    "borer_moth": _LARVA,
+    "borer_moth": _INSECT,
     "other_caterpillar": _LARVA,
-    "other_insect": _LARVA,
-    "armyworm_unsorted": _MAIZE,
-    "borer_unsorted": _MAIZE,
+    "other_insect": _INSECT,
+    "armyworm_unsorted": _UNSORTED,
+    "borer_unsorted": _UNSORTED,
     # Photos of one scene that are filed under different labels. Their masks still count.
-    "disputed": Target(),
+    "disputed": Target(larva_free=False),
 }

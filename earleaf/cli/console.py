@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -59,6 +60,23 @@ def progress() -> Progress:
         redirect_stdout=sys.stdout.isatty(),
         disable=not _messages.is_terminal,
     )
+
+
+@contextmanager
+def share_done(description: str) -> Iterator[Callable[[float], None]]:
+    """Takes shares from 0 to 1. Off a terminal, a long job says how far it is once a minute."""
+    said_at = time.monotonic()
+    with progress() as bars:
+        task = bars.add_task(description, total=100)
+
+        def report(done: float) -> None:
+            nonlocal said_at
+            bars.update(task, completed=int(100 * done))
+            if bars.disable and time.monotonic() > said_at + 60:
+                said_at = time.monotonic()
+                say(f"{description}: {done:.0%}")
+
+        yield report
 
 
 def read_file(path: Path, most_bytes: int) -> bytes:

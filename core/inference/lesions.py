@@ -1,0 +1,55 @@
+"""The default model's lesions, each with a box and a name."""
+
+import numpy as np
+
+from core.arrays import Floats, Region
+from core.inference.boxes import Found, read_boxes
+from core.labels import LEAF_DISEASES, Label
+from core.models.card import Thresholds
+from core.models.outputs import (
+    LESION_NAMES,
+    NAME_STRIDE,
+    Disease,
+    LeafOutputs,
+    Thing,
+    softmax,
+)
+from core.regions import overlaps, patches
+
+_LEAST_SECOND_SHARE = 0.15
+"""Of the lesion area, for a second disease to be a finding."""
+
+
+def name_lesions(
+    outputs: LeafOutputs, lesion: Region, odds: Floats, limits: Thresholds
+) -> tuple[list[Label], list[Found]]:
+    """The diseases, the dominant one first, and a box around each lesion."""
+    spots = patches(lesion)
+    rows, columns = (index // NAME_STRIDE for index in np.nonzero(lesion))
+    local = np.column_stack([spots.means(n[rows, columns]) for n in outputs.names[LESION_NAMES]])
+    # Two opinions: that of the lesions themselves, and that of the photo as a whole.
+    overall = np.average(local, axis=0, weights=spots.areas) + outputs.diseases[: Disease.NONE]
+    chances = softmax(overall / 2)
+    first = int(chances.argmax())
+    named = chances[first] >= limits.disease_name
+    if not named or softmax(outputs.diseases)[Disease.NONE] > limits.nameless:
+        diseases, labels = [Label.UNIDENTIFIED], [Label.UNIDENTIFIED] * len(local)
+        sureness = np.ones(len(local))
+    else:
+        own = softmax(local)
+        kinds = np.where(own.max(axis=1) >= limits.second_disease, own.argmax(axis=1), first)
+        shares = np.bincount(kinds, spots.areas, len(LEAF_DISEASES)) / spots.areas.sum()
+        kinds[shares[kinds] < _LEAST_SECOND_SHARE] = first
+        diseases = [LEAF_DISEASES[kind] for kind in dict.fromkeys([first, *kinds.tolist()])]
+        labels = [LEAF_DISEASES[kind] for kind in kinds]
+        sureness = np.where(kinds == first, chances[first], own.max(axis=1))
+
+    # A box is likelier to be right when its mask is crisp, and when the detection head agrees.
+    boxes, chances = read_boxes(outputs.edges, outputs.things[Thing.LESION], lesion.shape, 0.02)
+    agreement = (overlaps(spots.boxes, boxes) * chances).max(axis=1, initial=0)
+    confidences = spots.means(odds[lesion]) ** 2 * np.sqrt(0.1 + 0.9 * agreement) * sureness
+    found = [
+        Found(labels[index], float(confidences[index]), spots.boxes[index].tolist())
+        for index in np.flatnonzero(spots.boxed)
+    ]
+    return diseases, found

@@ -1,0 +1,1 @@
+"""Large models complete a dataset's labels, at training time only."""

@@ -1,0 +1,48 @@
+"""YOLO11's own loss for the default model's detection head, on photos that are partly labelled."""
+
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import avg_pool2d
+from ultralytics.nn.modules import Detect
+from ultralytics.utils.loss import v8DetectionLoss
+from ultralytics.utils.ops import xyxy2xywh
+
+from core.models.outputs import BOX_STRIDES, Thing
+
+_GAINS = SimpleNamespace(box=7.5, cls=1.0, dfl=1.5)
+_WEIGHTS = {Thing.LESION: 0.03, Thing.LARVA: 0.06}
+
+
+def head_losses(
+    head: Detect,
+    found: dict[str, Any],
+    boxes: Tensor,
+    boxed: Tensor,
+    doubtful: Tensor,
+    lesion: Tensor,
+) -> dict[str, Tensor]:
+    """`boxes` and `boxed` are a `Batch`'s. The other two are (N, H, W) regions.
+
+    Each `Thing` has a loss of its own, or the many lesions would drown the few larvae.
+    """
+    owner: Any = SimpleNamespace(parameters=head.parameters, args=_GAINS, model=[head])
+    criterion = v8DetectionLoss(owner)
+    criterion.nc = criterion.assigner.num_classes = 1
+    cells = [
+        (avg_pool2d(doubtful.float(), stride) < 0.1) | (avg_pool2d(lesion.float(), stride) > 0.1)
+        for stride in BOX_STRIDES
+    ]
+    settled = torch.cat([level.flatten(1) for level in cells], dim=1)
+    losses = {}
+    for thing, weight in _WEIGHTS.items():
+        known = boxed[:, thing, None] * (settled if thing is Thing.LESION else 1)
+        criterion.class_weights = known[..., None]
+        own = boxes[boxes[:, 1] == thing]
+        truth = {"batch_idx": own[:, 0], "cls": 0 * own[:, 1], "bboxes": xyxy2xywh(own[:, 2:])}
+        outputs = {"boxes": found["boxes"].float(), "scores": found["scores"][:, [thing]].float()}
+        terms = criterion.get_assigned_targets_and_loss(found | outputs, truth)[1]
+        losses[f"{thing.name.lower()} boxes"] = weight * terms.sum()
+    return losses
