@@ -2,16 +2,17 @@ FROM python:3.12-slim
 
 ENV EARLEAF_DATA_DIR=/data \
     EARLEAF_CACHE_DIR=/data/cache \
-    PIP_NO_CACHE_DIR=1 \
     PYTHONUNBUFFERED=1
 
-# The address of PyTorch's CPU builds. Without it the image works the same, but is gigabytes larger.
-ARG TORCH_INDEX_URL
-RUN pip install ${TORCH_INDEX_URL:+--index-url "$TORCH_INDEX_URL"} "torch>=2.14" torchvision
-RUN --mount=target=/source pip install /source
+# Which of PyTorch's builds to take: cpu, or one for CUDA such as cu130.
+ARG TORCH_BACKEND=cpu
+RUN --mount=target=/source \
+    pip install --no-cache-dir "uv==0.*" \
+    && uv pip install --system --no-cache --compile-bytecode --torch-backend="$TORCH_BACKEND" /source \
+    && useradd --create-home --uid 1000 earleaf \
+    && install -d -o earleaf -m 700 /data
 
-RUN useradd --create-home earleaf && install -d -o earleaf -m 700 /data
-USER earleaf
+USER 1000
 VOLUME /data
 EXPOSE 8501
 HEALTHCHECK --start-period=30s \

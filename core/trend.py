@@ -23,6 +23,8 @@ class Point:
 class Trend:
     points: list[Point]
     """Earliest first."""
+    from_boxes: bool = False
+    """Whether the severities are box coverage. Visits measured the other way have none."""
 
     @property
     def severities(self) -> list[tuple[date, float]]:
@@ -45,16 +47,16 @@ class Trend:
 
 def trend(visits: Mapping[date, Evidence], finding: Label | None = None) -> Trend:
     """For one finding, or for all together."""
-    return Trend(
-        [_point(day, visits[day], finding) for day in sorted(visits) if visits[day].samples]
-    )
+    days = [day for day in sorted(visits) if visits[day].samples]
+    from_boxes = next((visits[day].from_boxes for day in days[::-1] if visits[day].measured), False)
+    return Trend([_point(day, visits[day], finding, from_boxes) for day in days], from_boxes)
 
 
-def _point(day: date, evidence: Evidence, finding: Label | None) -> Point:
+def _point(day: date, evidence: Evidence, finding: Label | None, from_boxes: bool) -> Point:
     severities = [
-        result.severity if finding in (None, result.disease) else 0.0
-        for result in (photo.result for photo in evidence.photos)
-        if result.severity is not None
+        (result.severity or 0.0) if finding in (None, result.disease) else 0.0
+        for result in evidence.measured
+        if evidence.from_boxes is from_boxes
     ]
     stops = evidence.notes_naming(finding) if finding else list(evidence.stops.values())
     point = Point(day, mean_of(severities), len(severities), None)

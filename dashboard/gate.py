@@ -1,15 +1,18 @@
 """The gate in front of every request and websocket. What is not listed here needs a sign-in."""
 
+import logging
 import re
 from urllib.parse import urlencode, urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from core.errors import StoreError
 from earleaf.accounts import recognise
 from earleaf.store import Store
 
@@ -19,6 +22,11 @@ PUBLIC = re.compile(
     r"/healthz|/api/openapi\.json|/sign-in|/join/[\w-]+|/capture/worker\.js|/assets(/[\w-][\w.-]*)+"
 )
 
+MAX_BODY_BYTES = 4 * 2**20
+_TAKES_A_FILE = re.compile(
+    r"/api/v1/(photos|fields/import|imports/\w+|placements/track)|/_stcore/upload_file/.+"
+)
+"""These check each kind of file against a limit of its own."""
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
@@ -27,9 +35,17 @@ def cookie_name(store: Store) -> str:
     return "earleaf_demo" if store.demo else "earleaf"
 
 
+def unavailable(error: Exception) -> Response:
+    """For someone who may not be signed in, so the cause goes only to the log."""
+    logging.getLogger(__name__).error("%s", error)
+    detail = "Earleaf cannot reach its database just now. Nothing is lost. Try again shortly."
+    return JSONResponse({"detail": detail}, 503, headers={"retry-after": "10"})
+
+
 class Gate:
     def __init__(self, app: ASGIApp, store: Store) -> None:
         self._app = app
+        self._bounded = RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
         self._store = store
         # The browser itself then refuses any outside host but the tile servers.
         tiles = (urlsplit(url) for url, _ in store.settings.base_layers.values())
@@ -48,13 +64,18 @@ class Gate:
                 MutableHeaders(scope=message).update(self._headers)
             await send(message)
 
-        refusal = (
-            None if scope["type"] == "lifespan" else await self._refusal(HTTPConnection(scope))
-        )
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            return
+        app = self._app if _TAKES_A_FILE.fullmatch(scope["path"]) else self._bounded
+        try:
+            refusal = await self._refusal(HTTPConnection(scope))
+        except StoreError as error:
+            refusal = unavailable(error)
         if refusal and scope["type"] == "websocket":
             await WebSocketClose(1008)(scope, receive, send)
         else:
-            await (refusal or self._app)(scope, receive, send_with_headers)
+            await (refusal or app)(scope, receive, send_with_headers)
 
     async def _refusal(self, request: HTTPConnection) -> Response | None:
         path, method = request.scope["path"], request.scope.get("method")

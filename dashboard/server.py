@@ -8,6 +8,7 @@ from functools import partial
 import streamlit as st
 import uvicorn
 from starlette.middleware import Middleware
+from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -16,10 +17,11 @@ from streamlit.web.bootstrap import load_config_options
 from xstatic.pkg import leaflet
 
 from core.boundaries.features import MAX_BYTES
+from core.errors import StoreError
 from dashboard import capture
 from dashboard.api import api_app
 from dashboard.entrance import Entrance
-from dashboard.gate import Gate
+from dashboard.gate import Gate, unavailable
 from dashboard.templating import STATIC
 from dashboard.trust import trust_app
 from earleaf.listening import Listening
@@ -53,9 +55,14 @@ class _Revalidated(StaticFiles):
         return response
 
 
+def _health(store: Store, _: Request) -> Response:
+    store.database.revision()
+    return JSONResponse({"status": "ok"})
+
+
 def routes(store: Store) -> list[BaseRoute]:
     return [
-        Route("/healthz", lambda _: JSONResponse({"status": "ok"})),
+        Route("/healthz", partial(_health, store)),
         *Entrance(store).routes,
         *capture.routes(),
         Mount("/api", api_app(store)),
@@ -78,6 +85,7 @@ def serve(store: Store, listening: Listening, on_ready: Callable[[], None]) -> N
         routes=routes(store),
         middleware=[Middleware(Gate, store=store)],
         lifespan=lifespan,
+        exception_handlers={StoreError: lambda _, error: unavailable(error)},
     )
     load_config_options(_STREAMLIT)
     # No access log: it would hold invitation links and positions.

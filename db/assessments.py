@@ -1,54 +1,144 @@
-"""Assessments and the models that made them. An assessment is never overwritten."""
+"""Assessments, and which of a photo's is in use. An assessment is never overwritten."""
 
-import io
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
+import cv2
 import numpy as np
-from PIL import Image
-from sqlalchemy import insert, select, update
+from sqlalchemy import delete, insert, select, update
 
-from core.assessment import Assessment, Detection, Outlines
+from core.assessment import Assessment, Detection, Outlines, Result, Status
 from core.labels import Label
+from core.severity import Scale
 from db import corrections
 from db.database import Connection, now
-from db.tables import assessments, models, outlines, photos
+from db.photos import KEPT, read_result
+from db.tables import RESULT, assessments, farms, heatmaps, outlines, photos
 
 _LEAF, _LESION = np.uint8(1), np.uint8(2)
 
 
-def register_model(connection: Connection, identity: str, name: str, card: dict[str, Any]) -> int:
-    found: int | None = connection.scalar(select(models.c.id).where(models.c.identity == identity))
-    statement = insert(models).values(identity=identity, name=name, card=card)
-    return found or connection.execute(statement.returning(models.c.id)).scalar_one()
+@dataclass(frozen=True)
+class Due:
+    """A photo that a job names, on any farm."""
+
+    photo_id: int
+    sha256: str
+    in_use: int | None
+    """The assessment that is."""
+    farm_model: int | None
+    made_by: frozenset[int]
+    """The models that have assessed it."""
 
 
-def record(connection: Connection, photo_id: int, model_id: int, assessment: Assessment) -> None:
-    """Makes it the photo's assessment in use. Recording it a second time changes nothing."""
+@dataclass(frozen=True)
+class Packed:
+    """An assessment as its rows, made before the write lock is taken."""
+
+    result: dict[str, Any]
+    outlines: dict[str, Any] | None
+
+
+def pack(assessment: Assessment) -> Packed:
+    result = corrections.result_values(assessment.result)
+    if not (drawn := assessment.outlines):
+        return Packed(result, None)
+    _, masks = cv2.imencode(".png", drawn.leaf * _LEAF | drawn.lesion * _LESION)
+    detections = [[d.label, d.confidence, *d.box] for d in drawn.detections]
+    return Packed(result, {"detections": detections, "masks": masks.tobytes()})
+
+
+def due(connection: Connection, photo_ids: Collection[int]) -> list[Due]:
+    made = select(*assessments.c["photo_id", "model_id"]).where(
+        assessments.c.photo_id.in_(photo_ids)
+    )
+    pairs = connection.execute(made).all()
+    query = select(*photos.c["id", "sha256", "assessment_id"], farms.c.model_id).join_from(
+        photos, farms
+    )
+    return [
+        Due(*row, frozenset(model for photo, model in pairs if photo == row.id))  # type: ignore[call-arg]
+        for row in connection.execute(query.where(photos.c.id.in_(photo_ids)).order_by(photos.c.id))
+    ]
+
+
+def record(connection: Connection, photo_id: int, model_id: int, packed: Packed) -> None:
+    """Recording it a second time changes nothing."""
     key = {"photo_id": photo_id, "model_id": model_id}
-    if connection.scalar(select(assessments.c.id).filter_by(**key)):
-        return
-    row = {**key, **corrections.result_values(assessment.result), "made_at": now()}
-    added = connection.execute(insert(assessments).returning(assessments.c.id), row).scalar_one()
-    if drawn := assessment.outlines:
-        masks = io.BytesIO()
-        Image.fromarray(drawn.leaf * _LEAF | drawn.lesion * _LESION).save(
-            masks, "PNG", compress_level=3
-        )
-        detections = [[d.label, d.confidence, *d.box] for d in drawn.detections]
-        connection.execute(
-            insert(outlines),
-            {"assessment_id": added, "detections": detections, "masks": masks.getvalue()},
-        )
-    connection.execute(update(photos).where(photos.c.id == photo_id).values(assessment_id=added))
-    corrections.refresh(connection, photo_id)
+    if not connection.scalar(select(assessments.c.id).filter_by(**key)):
+        row = {**key, **packed.result, "made_at": now()}
+        added = connection.execute(
+            insert(assessments).returning(assessments.c.id), row
+        ).scalar_one()
+        if packed.outlines:
+            connection.execute(insert(outlines), {"assessment_id": added, **packed.outlines})
 
 
-def outlines_of(connection: Connection, photo_id: int) -> Outlines | None:
-    query = select(outlines).join(photos, photos.c.assessment_id == outlines.c.assessment_id)
-    if not (row := connection.execute(query.where(photos.c.id == photo_id)).first()):
+def use(connection: Connection, model_id: int, *, photo_id: int = 0, farm_id: int = 0) -> None:
+    """Puts that model's assessments in use, for one photo or for a whole farm."""
+    chosen = photos.c.id == photo_id if photo_id else photos.c.farm_id == farm_id
+    statement = update(photos).where(
+        chosen, assessments.c.photo_id == photos.c.id, assessments.c.model_id == model_id
+    )
+    # A failure never displaces a result.
+    statement = statement.where(
+        (assessments.c.status != Status.ERROR) | photos.c.assessment_id.is_(None)
+    )
+    values = {"assessment_id": assessments.c.id} | {name: assessments.c[name] for name in RESULT}
+    changed = connection.execute(statement.values(values).returning(*photos.c["id", "reviewed"]))
+    for changed_id, reviewed in changed.all():
+        if reviewed:
+            corrections.refresh(connection, changed_id)
+
+
+def forget_failures(connection: Connection, farm_id: int) -> list[int]:
+    """Makes the farm's failed photos wait again, and returns them. No measurement is lost."""
+    failed = select(assessments.c.id).filter_by(status=Status.ERROR)
+    statement = update(photos).where(
+        photos.c.farm_id == farm_id, KEPT, photos.c.assessment_id.in_(failed)
+    )
+    cleared = statement.values(dict.fromkeys(("assessment_id", *RESULT))).returning(photos.c.id)
+    photo_ids = list(connection.scalars(cleared))
+    for photo_id in photo_ids:
+        connection.execute(delete(assessments).filter_by(photo_id=photo_id, status=Status.ERROR))
+        corrections.refresh(connection, photo_id)
+    return photo_ids
+
+
+def result_of(connection: Connection, scale: Scale, photo_id: int, model_id: int) -> Result | None:
+    query = select(*assessments.c[RESULT]).filter_by(photo_id=photo_id, model_id=model_id)
+    row = connection.execute(query).first()
+    return read_result(scale, *row) if row else None
+
+
+def outlines_of(
+    connection: Connection, photo_id: int, model_id: int | None = None
+) -> Outlines | None:
+    """That model's, or else those in use."""
+    if model_id:
+        wanted = select(assessments.c.id).filter_by(photo_id=photo_id, model_id=model_id)
+    else:
+        wanted = select(photos.c.assessment_id).filter_by(id=photo_id)
+    query = select(outlines).where(outlines.c.assessment_id == wanted.scalar_subquery())
+    if not (row := connection.execute(query).first()):
         return None
-    masks = np.asarray(Image.open(io.BytesIO(row.masks)))
+    masks = np.asarray(
+        cv2.imdecode(np.frombuffer(row.masks, np.uint8), cv2.IMREAD_GRAYSCALE), np.uint8
+    )
     detections = tuple(
         Detection(Label(label), odds, tuple(box)) for label, odds, *box in row.detections
     )
     return Outlines(masks & _LEAF > 0, masks & _LESION > 0, detections)
+
+
+def heatmap_of(connection: Connection, photo_id: int, model_id: int) -> bytes | None:
+    query = select(heatmaps.c.picture).filter_by(photo_id=photo_id, model_id=model_id)
+    found: bytes | None = connection.scalar(query)
+    return found
+
+
+def keep_heatmap(connection: Connection, photo_id: int, model_id: int, picture: bytes) -> None:
+    if not heatmap_of(connection, photo_id, model_id):
+        row = {"photo_id": photo_id, "model_id": model_id, "picture": picture}
+        connection.execute(insert(heatmaps), row)

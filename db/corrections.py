@@ -9,7 +9,7 @@ from sqlalchemy import insert, select, update
 
 from core.assessment import Result
 from db.database import Connection, now
-from db.tables import accounts, assessments, corrections, photos
+from db.tables import RESULT, accounts, assessments, corrections, photos
 
 
 class Action(StrEnum):
@@ -37,6 +37,7 @@ def result_values(result: Result) -> dict[str, Any]:
         "severity": result.severity,
         "disease": result.disease,
         "findings": " ".join(result.findings),
+        "from_boxes": result.from_boxes,
     }
 
 
@@ -80,7 +81,7 @@ def history(connection: Connection, photo_id: int) -> list[Correction]:
 
 def refresh(connection: Connection, photo_id: int) -> None:
     """Works out the photo's result in use: its assessment, overlaid with each correction."""
-    query = select(*assessments.c["status", "message", "severity", "disease", "findings"])
+    query = select(*assessments.c[RESULT])
     query = query.join(photos, photos.c.assessment_id == assessments.c.id).where(
         photos.c.id == photo_id
     )

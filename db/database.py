@@ -1,8 +1,8 @@
-"""The database: opening it, bringing its schema up to date, and transactions."""
+"""The database, SQLite or PostgreSQL: opening it, bringing its schema up to date, transactions."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,8 +10,8 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event, insert, select, update
-from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
+from sqlalchemy import URL, Connection, create_engine, event, insert, make_url, select, update
+from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError, InterfaceError
 
 from core.errors import StoreError
 from db.tables import revision
@@ -19,6 +19,16 @@ from db.tables import revision
 __all__ = ["Connection", "Database", "now"]
 
 _BUSY_TIMEOUT_S = 60
+# By dialect: how a read and a write begin. On both, writes happen one at a time.
+_BEGINNINGS = {
+    "sqlite": ("BEGIN", "BEGIN IMMEDIATE"),
+    "postgresql": (
+        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY",
+        # The limit frees the lock if the machine that holds it goes silent.
+        f"SELECT set_config('idle_in_transaction_session_timeout', '{2 * _BUSY_TIMEOUT_S}s', true),"
+        " pg_advisory_xact_lock(3271)",
+    ),
+}
 
 
 def now() -> datetime:
@@ -27,38 +37,57 @@ def now() -> datetime:
 
 
 class Database:
-    def __init__(self, file: Path) -> None:
-        self.url = URL.create("sqlite", database=str(file))
-        self._engine = create_engine(
-            self.url,
+    def __init__(self, place: Path | str) -> None:
+        """`place` is a SQLite file, or the URL of a PostgreSQL database."""
+        self.embedded = isinstance(place, Path)
+        self._place = place
+        if isinstance(place, Path):
+            self.url = URL.create("sqlite", database=str(place))
             # No implicit BEGIN from the driver: `read` and `write` each issue their own.
-            connect_args={"timeout": _BUSY_TIMEOUT_S, "isolation_level": None},
-            max_overflow=-1,
-        )
-        event.listen(self._engine, "connect", _configure)
-        # Two processes that start together would both try to switch the new file to WAL.
-        with FileLock(file.with_suffix(".lock")), self.write() as connection:
+            options = {"timeout": _BUSY_TIMEOUT_S, "isolation_level": None}
+            self._engine = create_engine(self.url, connect_args=options, max_overflow=-1)
+            event.listen(self._engine, "connect", _configure)
+        else:
+            try:
+                self.url = make_url(place).set(drivername="postgresql+psycopg")
+            except (ArgumentError, ValueError):
+                raise StoreError("The database's URL cannot be read.") from None
+            self._engine = create_engine(
+                self.url, connect_args={"connect_timeout": 10}, pool_pre_ping=True, max_overflow=40
+            )
+        self._begin_read, self._begin_write = _BEGINNINGS[self.url.get_backend_name()]
+        with self.setting_up(), self.write() as connection:
             try:
                 command.upgrade(alembic_config(connection), "head")
             except CommandError as error:
                 raise StoreError(
-                    f"{file} was made by a newer Earleaf. Upgrade to open it."
+                    f"{self.name} was made by a newer Earleaf. Upgrade to open it."
                 ) from error
 
-    @contextmanager
-    def read(self) -> Iterator[Connection]:
+    @property
+    def name(self) -> str:
+        """For messages, so without any password."""
+        server = f"{self.url.database} on {self.url.host or 'this machine'}"
+        return str(self._place) if self.embedded else f"The PostgreSQL database {server}"
+
+    def setting_up(self) -> AbstractContextManager[object]:
+        """Two processes that start together would both try to switch a new file to WAL."""
+        return FileLock(Path(self._place).with_suffix(".lock")) if self.embedded else nullcontext()
+
+    def read(self) -> AbstractContextManager[Connection]:
         """One consistent snapshot. It never waits for a writer."""
-        with self._transaction("BEGIN") as connection:
-            yield connection
+        return self._transaction(self._begin_read)
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """Takes the write lock first, so a check and the write that follows it cannot be split."""
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+    def write(self, *, quietly: bool = False) -> Iterator[Connection]:
+        """Takes the write lock first, so a check and the write that follows it cannot be split.
+
+        `quietly` is for what no ranking depends on: it leaves the revision as it is.
+        """
+        with self._transaction(self._begin_write) as connection:
             yield connection
-            if not connection.execute(
-                update(revision).values(number=revision.c.number + 1)
-            ).rowcount:
+            raised = update(revision).values(number=revision.c.number + 1)
+            if not quietly and not connection.execute(raised).rowcount:
                 connection.execute(insert(revision).values(number=1))
 
     def revision(self) -> int:
@@ -70,14 +99,20 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
-        try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
-                yield connection
-        except (IntegrityError, ProgrammingError):
-            raise  # a fault in Earleaf, not in the store
-        except DatabaseError as error:
-            raise StoreError(f"The database cannot be used: {error.orig}.") from error
+        with store_errors(), self._engine.begin() as connection:
+            connection.exec_driver_sql(begin)
+            yield connection
+
+
+@contextmanager
+def store_errors() -> Iterator[None]:
+    try:
+        yield
+    except IntegrityError:
+        raise  # a fault in Earleaf, not in the store
+    except (DatabaseError, InterfaceError) as error:
+        cause = str(error.orig).partition("\n")[0].rstrip(".")
+        raise StoreError(f"The database cannot be used: {cause}.") from error
 
 
 def alembic_config(connection: Connection) -> Config:

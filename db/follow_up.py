@@ -6,7 +6,7 @@ from datetime import date, datetime
 from sqlalchemy import ColumnElement, Table, and_, delete, exists, func, insert, or_, select
 
 from db.database import Connection
-from db.photos import COUNTED
+from db.photos import counted
 from db.tables import accounts, fields, photos, rechecks, stops, treatments, visits
 
 
@@ -52,7 +52,7 @@ def rechecks_of(connection: Connection, farm_id: int) -> list[Recheck]:
         return and_(table.c.visit_id == visits.c.id, later)
 
     seen = [
-        exists().where(made_since(photos), COUNTED).correlate(visits, rechecks),
+        exists().where(made_since(photos), counted()).correlate(visits, rechecks),
         exists().where(made_since(stops), stops.c.is_sample).correlate(visits, rechecks),
     ]
     closed_on = select(func.min(visits.c.day)).where(

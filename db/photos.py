@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
     ColumnElement,
+    FromClause,
     Row,
     Select,
     and_,
@@ -28,6 +29,7 @@ from db.farms import Farm
 from db.places import Place
 from db.stops import NOTES, read_notes
 from db.tables import (
+    RESULT,
     accounts,
     assessments,
     fields,
@@ -38,10 +40,8 @@ from db.tables import (
 )
 
 UNASSIGNED: Literal["unassigned"] = "unassigned"
-RESULT_COLUMNS = photos.c["status", "message", "severity", "disease", "findings"]
+RESULT_COLUMNS = photos.c[RESULT]
 KEPT = photos.c.deleted_at.is_(None)
-COUNTED = and_(KEPT, photos.c.status == Status.ASSESSED, ~photos.c.excluded)
-"""The photos that are evidence."""
 
 FieldChoice = int | Literal["unassigned"] | None
 """A field's id, the photos in no field, or None for the whole farm."""
@@ -105,8 +105,14 @@ class PhotoFilter:
     counted: bool = False
     """Only those that are assessed and not excluded."""
     waiting: bool = False
+    failed: bool = False
     deleted: bool | None = False
     ids: Collection[int] | None = None
+
+
+def counted(rows: FromClause = photos) -> ColumnElement[bool]:
+    """The photos that are evidence."""
+    return and_(rows.c.deleted_at.is_(None), rows.c.status == Status.ASSESSED, ~rows.c.excluded)
 
 
 def add(
@@ -213,12 +219,23 @@ def fields_with(connection: Connection, farm: Farm, wanted: PhotoFilter) -> set[
     return set(connection.scalars(_narrowed(select(visits.c.field_id), farm, wanted).distinct()))
 
 
-def waiting(connection: Connection, photo_ids: Collection[int]) -> dict[int, str]:
-    """The SHA-256, by id, of those that have no assessment yet. On any farm: for the worker."""
-    query = select(photos.c.id, photos.c.sha256).where(photos.c.assessment_id.is_(None))
-    return {
-        row.id: row.sha256 for row in connection.execute(query.where(photos.c.id.in_(photo_ids)))
-    }
+def waiting_from(connection: Connection, farm_id: int, scout_id: int | None, at_stops: bool) -> int:
+    """How many of one sender's photos wait: those from stops, or the others."""
+    query = select(func.count()).where(photos.c.farm_id == farm_id, photos.c.status.is_(None))
+    own = photos.c.scout_id == scout_id, photos.c.stop_key.is_not(None) == at_stops
+    return int(connection.execute(query.where(*own)).scalar_one())
+
+
+def unassessed(connection: Connection) -> list[int]:
+    """On every farm."""
+    return list(connection.scalars(select(photos.c.id).filter_by(assessment_id=None)))
+
+
+def originals(connection: Connection) -> dict[str, str | None]:
+    """On every farm, by SHA-256: a photo's number and name, or None if it is only in the trash."""
+    query = select(photos.c.sha256, photos.c.id, photos.c.name, KEPT).order_by(KEPT)
+    rows = connection.execute(query)
+    return {sha256: f"#{number} {name}" if kept else None for sha256, number, name, kept in rows}
 
 
 @lru_cache(maxsize=20_000)
@@ -229,13 +246,20 @@ def read_result(
     severity: float | None,
     disease: str | None,
     findings: str | None,
+    from_boxes: bool | None,
 ) -> Result | None:
     """From RESULT_COLUMNS. A season has far fewer distinct results than photos, hence the cache."""
     if status is None:
         return None
     labels = tuple(map(Label, (findings or "").split()))
     return Result(
-        Status(status), message, severity, Label(disease) if disease else None, labels, scale
+        Status(status),
+        message,
+        severity,
+        Label(disease) if disease else None,
+        labels,
+        bool(from_boxes),
+        scale,
     )
 
 
@@ -270,9 +294,11 @@ def _narrowed(query: Query, farm: Farm, wanted: PhotoFilter) -> Query:
     if wanted.reviewed is not None:
         conditions.append(photos.c.reviewed == wanted.reviewed)
     if wanted.counted:
-        conditions.append(COUNTED)
+        conditions.append(counted())
     if wanted.waiting:
-        conditions.append(photos.c.status.is_(None))
+        conditions += [photos.c.farm_id == farm.id, photos.c.status.is_(None)]  # as in the index
+    if wanted.failed:
+        conditions.append(photos.c.status == Status.ERROR)
     if wanted.deleted is not None:
         conditions.append(~KEPT if wanted.deleted else KEPT)
     if wanted.ids is not None:

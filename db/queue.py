@@ -1,46 +1,85 @@
 """The sending end of the durable job queue. It shares the records' database, and their commits."""
 
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from enum import StrEnum
 
-from dbos import DBOS, DBOSClient, EnqueueOptions, WorkflowSerializationFormat
-
-from db.database import Connection, Database
+from db.database import Connection, Database, store_errors
 
 APPLICATION = "earleaf"
 VERSION = "1"
 """Pinned: DBOS leaves the jobs of any other version where they are."""
+WORKFLOW = "assess_photos"
+BATCH = 16
+"""Photos to a job, which spreads the queue's own cost."""
+BACKGROUND = 2**30
+"""The place in line of what nobody is waiting for."""
 
-ASSESS = "assess_photos"
-MAIN_QUEUE = "assess"
-SUSPECT_QUEUE = "assess_alone"
-"""For the photos of a job that kept dying: one at a time, to find which of them is to blame."""
+
+class Lane(StrEnum):
+    """Each has room of its own on every worker."""
+
+    PROMPT = "prompt"
+    """For someone who is standing in a field."""
+    MAIN = "main"
+    SUSPECT = "suspect"
+    """For the photos of a job that kept dying: one at a time, to find which is to blame."""
+
+
+@dataclass(frozen=True)
+class Job:
+    photo_ids: Sequence[int]
+    model_id: int | None = None
+    """None stands for each photo's farm's active model."""
+    explain: bool = False
+    """Also make each photo's heatmap."""
 
 
 class JobQueue:
     def __init__(self, database: Database) -> None:
+        from dbos import DBOS, DBOSClient  # slow to import, and most commands queue nothing
+
         self.url = database.url.render_as_string(hide_password=False)
-        DBOS.migrate(self.url)
-        self.client = DBOSClient(system_database_url=self.url, application_name=APPLICATION)
+        with store_errors(), database.setting_up():
+            DBOS.migrate(self.url)
+            self.client = DBOSClient(
+                system_database_url=self.url,
+                application_name=APPLICATION,
+                retry_connection_errors=False,
+            )
 
     def add(
         self,
         connection: Connection,
-        photo_ids: Sequence[int],
+        job: Job,
+        lane: Lane = Lane.MAIN,
         *,
-        queue: str = MAIN_QUEUE,
+        place: int = BACKGROUND,
         delay_s: float = 0,
     ) -> None:
+        """In batches. Within a lane, the lowest `place` goes first."""
+        from dbos import EnqueueOptions, WorkflowSerializationFormat
+
         options: EnqueueOptions = {
-            "workflow_name": ASSESS,
-            "queue_name": queue,
+            "workflow_name": WORKFLOW,
+            "queue_name": lane,
             "app_version": VERSION,
-            # Lower goes first: a scout's one photo does not wait behind a folder of a thousand.
-            "priority": len(photo_ids),
+            "priority": max(1, place),
             "serialization_type": WorkflowSerializationFormat.PORTABLE,
         }
         if delay_s:
             options["delay_seconds"] = delay_s
-        self.client.enqueue_in_transaction(connection, options, list(photo_ids))
+        size = 1 if lane is Lane.SUSPECT else BATCH
+        for start in range(0, len(job.photo_ids), size):
+            part = Job(list(job.photo_ids[start : start + size]), job.model_id, job.explain)
+            self.client.enqueue_in_transaction(connection, options, asdict(part))
+
+    def unfinished(self) -> int:
+        with store_errors():
+            states = ["ENQUEUED", "DELAYED", "PENDING"]
+            return len(
+                self.client.list_workflows(status=states, load_input=False, load_output=False)
+            )
 
     def close(self) -> None:
         self.client.destroy()

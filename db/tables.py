@@ -14,6 +14,7 @@ from sqlalchemy import (
     DateTime,
     Double,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -30,6 +31,10 @@ metadata = MetaData(
         "pk": "pk_%(table_name)s",
     }
 )
+
+
+RESULT = ("status", "message", "severity", "disease", "findings", "from_boxes")
+"""The columns that a photo and an assessment share."""
 
 
 def _id() -> Column[int]:
@@ -51,6 +56,7 @@ def _result(*, nullable: bool) -> list[Column[Any]]:
         Column("severity", Double),
         Column("disease", Text),
         Column("findings", Text, nullable=nullable),  # labels, separated by spaces
+        Column("from_boxes", Boolean, nullable=nullable),
     ]
 
 
@@ -85,6 +91,7 @@ farms = Table(
     Column("longitude", Double),
     Column("rules", JSON, nullable=False),  # only those that differ from the defaults
     Column("area_unit", Text, nullable=False),
+    _link("model_id", "models", nullable=True),  # null: the installation's default
 )
 
 fields = Table(
@@ -146,6 +153,8 @@ photos = Table(
     UniqueConstraint("farm_id", "sha256"),
     sqlite_autoincrement=True,  # browsers keep pictures by id, so an id is never used twice
 )
+_WAITING = photos.c.status.is_(None)
+Index("ix_photos_waiting", photos.c.farm_id, sqlite_where=_WAITING, postgresql_where=_WAITING)
 
 models = Table(
     "models",
@@ -174,6 +183,24 @@ outlines = Table(
     Column("assessment_id", Integer, ForeignKey("assessments.id"), primary_key=True),
     Column("detections", JSON, nullable=False),
     Column("masks", LargeBinary, nullable=False),  # a grey PNG: 1 is leaf, 2 lesion, 3 both
+)
+
+heatmaps = Table(
+    "heatmaps",
+    metadata,
+    Column("photo_id", Integer, ForeignKey("photos.id"), primary_key=True),
+    Column("model_id", Integer, ForeignKey("models.id"), primary_key=True),
+    Column("picture", LargeBinary, nullable=False),  # a JPEG
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("host", Text, nullable=False),
+    Column("device", Text),
+    Column("fault", Text),
+    Column("seen_at", DateTime, nullable=False),
 )
 
 corrections = Table(

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import delete, select, update
 
 from db.database import Connection, now
-from db.tables import assessments, corrections, outlines, photos
+from db.tables import assessments, corrections, heatmaps, outlines, photos
 
 
 def set_deleted(connection: Connection, photo_id: int, deleted: bool) -> None:
@@ -19,13 +19,8 @@ def purge(connection: Connection, deleted_before: datetime) -> set[str]:
     gone = select(photos.c.id).where(photos.c.deleted_at < deleted_before)
     made = select(assessments.c.id).where(assessments.c.photo_id.in_(gone))
     connection.execute(delete(outlines).where(outlines.c.assessment_id.in_(made)))
-    for table in assessments, corrections:
+    for table in assessments, corrections, heatmaps:
         connection.execute(delete(table).where(table.c.photo_id.in_(gone)))
     return set(
         connection.scalars(delete(photos).where(photos.c.id.in_(gone)).returning(photos.c.sha256))
     )
-
-
-def hashes(connection: Connection) -> set[str]:
-    """Of every photo on every farm."""
-    return set(connection.scalars(select(photos.c.sha256)))

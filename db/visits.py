@@ -9,28 +9,40 @@ from sqlalchemy import Integer, bindparam, exists, func, or_, select
 from core.priority.evidence import Evidence, Sample, Visit
 from core.severity import Scale
 from db.database import Connection
-from db.photos import COUNTED, KEPT, RESULT_COLUMNS, FieldChoice, on_field, read_result
+from db.photos import KEPT, FieldChoice, counted, on_field, read_result
 from db.stops import NOTES, read_notes
-from db.tables import assessments, models, photos, stops, visits
+from db.tables import RESULT, assessments, models, photos, stops, visits
+from db.trials import as_seen_by
 
 _HAS_PHOTO = exists().where(photos.c.visit_id == visits.c.id, KEPT)
 _HAS_STOP = exists().where(stops.c.visit_id == visits.c.id)
 
 
 def by_field(
-    connection: Connection, farm_id: int, first: date, last: date, only: FieldChoice = None
+    connection: Connection,
+    farm_id: int,
+    first: date,
+    last: date,
+    only: FieldChoice = None,
+    candidate: int | None = None,
 ) -> dict[int | None, list[Visit]]:
-    """Unassigned photos and stops are under the key None."""
+    """Unassigned photos and stops are under the key None.
+
+    Here and in `evidence`, `candidate` is a model whose results stand in for those in use.
+    """
+    rows = as_seen_by(candidate)
     stop_count = select(func.count()).where(stops.c.visit_id == visits.c.id).scalar_subquery()
     query = (
         select(
             *visits.c["field_id", "id", "day"],
-            func.count(photos.c.id),
-            func.count(photos.c.id).filter(COUNTED),
-            func.count(photos.c.id).filter(photos.c.status.is_(None)),
+            func.count(rows.c.id),
+            func.count(rows.c.id).filter(counted(rows)),
+            func.count(rows.c.id).filter(rows.c.status.is_(None)),
             stop_count,
         )
-        .outerjoin_from(visits, photos, (photos.c.visit_id == visits.c.id) & KEPT)
+        .outerjoin_from(
+            visits, rows, (rows.c.visit_id == visits.c.id) & rows.c.deleted_at.is_(None)
+        )
         .where(visits.c.farm_id == farm_id, visits.c.day.between(first, last))
         .group_by(visits.c.field_id, visits.c.day, visits.c.id)
     )
@@ -44,13 +56,16 @@ def by_field(
     return dict(found)
 
 
-def evidence(connection: Connection, scale: Scale, visit_ids: Sequence[int]) -> dict[int, Evidence]:
+def evidence(
+    connection: Connection, scale: Scale, visit_ids: Sequence[int], candidate: int | None = None
+) -> dict[int, Evidence]:
     """By visit id."""
     # Written into the statement, since a large farm has more visits than SQL allows parameters.
     wanted = bindparam("visits", list(visit_ids), Integer, expanding=True, literal_execute=True)
     found = {visit_id: Evidence() for visit_id in visit_ids}
-    query = select(*photos.c["visit_id", "id", "stop_key", "reviewed"], *RESULT_COLUMNS)
-    rows = connection.execute(query.where(COUNTED, photos.c.visit_id.in_(wanted)))
+    seen = as_seen_by(candidate)
+    query = select(*seen.c[("visit_id", "id", "stop_key", "reviewed", *RESULT)])
+    rows = connection.execute(query.where(counted(seen), seen.c.visit_id.in_(wanted)))
     for visit_id, photo_id, stop_key, reviewed, *values in rows.all():
         if result := read_result(scale, *values):
             found[visit_id].photos.append(Sample(photo_id, result, stop_key, reviewed))
@@ -62,7 +77,7 @@ def evidence(connection: Connection, scale: Scale, visit_ids: Sequence[int]) -> 
 
 def days(connection: Connection, farm_id: int) -> dict[date, bool]:
     """Each day with data, and whether any of it is scouting: in a field, or really maize."""
-    maize = exists().where(photos.c.visit_id == visits.c.id, COUNTED)
+    maize = exists().where(photos.c.visit_id == visits.c.id, counted())
     query = select(visits.c.day, or_(visits.c.field_id.is_not(None), _HAS_STOP, maize))
     rows = connection.execute(
         query.where(visits.c.farm_id == farm_id, _HAS_PHOTO | _HAS_STOP).distinct()
@@ -78,7 +93,7 @@ def models_by_field(
         select(visits.c.field_id, models.c.name)
         .join_from(visits, photos)
         .join(assessments, assessments.c.id == photos.c.assessment_id)
-        .join(models)
+        .join(models, models.c.id == assessments.c.model_id)
         .where(visits.c.farm_id == farm_id, visits.c.day.between(first, last))
     )
     found = defaultdict(list)

@@ -71,5 +71,6 @@ def headline(result: Result | None) -> str:
         return "Not assessable" if result.status is Status.UNASSESSABLE else "Unreadable"
     findings = ", ".join(finding.words for finding in result.findings)
     if result.severity:
-        return f"{str(result.grade).capitalize()}, {result.severity:.1f}%: {findings}"
+        kind = " box coverage" if result.from_boxes else ""
+        return f"{str(result.grade).capitalize()}, {result.severity:.1f}%{kind}: {findings}"
     return findings.capitalize() or "Nothing found"

@@ -18,7 +18,7 @@ from core.position import Position, PositionSource
 from core.roles import Role
 from core.simulation import draw_leaf
 from core.stop import LeafPosition, Notes, Stage
-from db import assessments
+from db import assessments, models
 from earleaf import accounts, fields, follow_up, ingest, stops
 from earleaf.access import Access
 from earleaf.boundaries import add_boundaries, import_fields
@@ -63,7 +63,7 @@ def draw_farm(access: Access) -> None:
     rng = np.random.default_rng(0)
     add_boundaries(access, [_boundary(plot.name, plot) for plot in _PLOTS if plot.name])
     with access.write(Role.OWNER) as connection:
-        model_id = assessments.register_model(connection, SIMULATED, SIMULATED, {})
+        model_id = models.register(connection, SIMULATED, SIMULATED, {})
     yesterday = datetime.combine(datetime.now(UTC).date() - timedelta(days=1), time(9), _ZONE)
     walk = [
         (plot, weeks, n)
@@ -96,7 +96,10 @@ def draw_farm(access: Access) -> None:
         (receipt,) = ingest.receive(access, [photo], ingest.Details(None, position, taken_at, key))
         assert receipt.photo_id
         with access.write(Role.OWNER) as connection:
-            assessments.record(connection, receipt.photo_id, model_id, leaf.assessment)
+            assessments.record(
+                connection, receipt.photo_id, model_id, assessments.pack(leaf.assessment)
+            )
+            assessments.use(connection, model_id, photo_id=receipt.photo_id)
 
     worst, second = 1, 2  # the ids of the first two plots
     planted = yesterday.date() - timedelta(days=68)

@@ -17,11 +17,12 @@ from db import photos
 from db.database import Connection
 from db.files import Kind
 from db.places import Place
+from db.queue import BATCH, Job, Lane
 from earleaf.access import Access
 from earleaf.placing import move_photos, settle, visit_day
 
-_BATCH = 16
-"""Photos to a commit and to a job. The queue starts about one job each time that it polls."""
+_PROMPT_PHOTOS = 3
+"""A sender with no more than this waiting is answered ahead of every batch."""
 _FRESH = timedelta(minutes=30)
 
 
@@ -64,14 +65,18 @@ def receive(
     access.require(Role.SCOUT)
     queue = access.store.queue()
     kept = (_keep(access, file, details) for file in files)
-    while batch := list(islice(kept, _BATCH)):
+    while batch := list(islice(kept, BATCH)):
         with access.write(Role.SCOUT) as connection:
             receipts = [
                 _file(connection, access, item, details) if isinstance(item, _Kept) else item
                 for item in batch
             ]
             if new := [r.photo_id for r in receipts if r.photo_id and r.outcome is Outcome.SAVED]:
-                queue.add(connection, new)
+                # The more of a sender's photos wait, the further back the next ones go.
+                sender = access.farm.id, access.account_id, details.stop_key is not None
+                place = photos.waiting_from(connection, *sender)
+                lane = Lane.PROMPT if place <= _PROMPT_PHOTOS else Lane.MAIN
+                queue.add(connection, Job(new), lane, place=place)
         yield from receipts
 
 
@@ -98,7 +103,7 @@ def _completed(facts: PhotoFacts, details: Details) -> PhotoFacts:
 
 def _file(connection: Connection, access: Access, kept: _Kept, details: Details) -> Receipt:
     farm_id, chosen = access.farm.id, details.field_id is not None
-    if not access.store.files.path(Kind.ORIGINAL, kept.sha256).exists():
+    if not access.store.files.has(Kind.ORIGINAL, kept.sha256):
         raise StoreError("The original was removed while it was being stored. Send it again.")
     if known := photos.with_content(connection, access.farm, kept.sha256):
         if known.deleted_at:  # yesterday's batch, sent again, must not bring it back

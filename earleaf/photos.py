@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from enum import StrEnum
-from pathlib import Path
 
 from core.arrays import Pixels
 from core.assessment import Outlines
@@ -12,7 +11,7 @@ from core.photos.reading import decode
 from core.priority.photo import Priority, photo_priority
 from core.stop import Notes
 from db import assessments, photos
-from db.files import Kind, PhotoFiles
+from db.files import Files, Kind
 from db.photos import MapPoint, Photo, PhotoFilter
 from earleaf.access import Access
 
@@ -73,37 +72,46 @@ def get(access: Access, photo_id: int) -> Photo:
     raise NotFoundError(f"This farm has no photo #{photo_id}.")
 
 
-def outlines(access: Access, photo: Photo) -> Outlines | None:
+def outlines(access: Access, photo: Photo, model_id: int | None = None) -> Outlines | None:
+    """That model's, or else those in use."""
     with access.read() as connection:
-        return assessments.outlines_of(connection, photo.id)
+        return assessments.outlines_of(connection, photo.id, model_id)
 
 
-def original(access: Access, photo: Photo) -> Path:
-    path = access.store.files.path(Kind.ORIGINAL, photo.sha256)
-    if not path.exists():
+def original(access: Access, photo: Photo) -> bytes:
+    if (data := access.store.files.get(Kind.ORIGINAL, photo.sha256)) is None:
         raise NotFoundError(
             f"The original of {photo.name} is missing. Send it again to restore it."
         )
-    return path
+    return data
 
 
 def picture(
-    access: Access, photo: Photo, wanted: Picture, longest_side: int = PREVIEW_SIDE
+    access: Access,
+    photo: Photo,
+    wanted: Picture,
+    longest_side: int = PREVIEW_SIDE,
+    model_id: int | None = None,
 ) -> bytes:
     """An upright JPEG with no EXIF."""
-    files = access.store.files
-    path = files.path(Kind.THUMBNAIL if wanted is Picture.THUMBNAIL else Kind.PREVIEW, photo.sha256)
-    if not path.exists():  # the worker has not come to it yet
+    files, kind = (
+        access.store.files,
+        Kind.THUMBNAIL if wanted is Picture.THUMBNAIL else Kind.PREVIEW,
+    )
+    if not (data := files.get(kind, photo.sha256)):  # not yet made, or not restored from a backup
         try:
-            keep_previews(files, photo.sha256, decode(original(access, photo).read_bytes()))
+            data = keep_previews(files, photo.sha256, decode(original(access, photo)))[kind]
         except InputError as error:
             raise NotFoundError(f"There is no picture of {photo.name}. {error}") from error
     if wanted is not Picture.OVERLAY:
-        return path.read_bytes()
-    pixels, drawn = decode(path.read_bytes()), outlines(access, photo)
+        return data
+    pixels, drawn = decode(data), outlines(access, photo, model_id)
     return to_jpeg(draw_overlay(pixels, drawn, photo.width) if drawn else pixels, longest_side)
 
 
-def keep_previews(files: PhotoFiles, sha256: str, pixels: Pixels) -> None:
-    files.put(Kind.PREVIEW, sha256, to_jpeg(pixels, PREVIEW_SIDE))
-    files.put(Kind.THUMBNAIL, sha256, to_jpeg(pixels, THUMBNAIL_SIDE))
+def keep_previews(files: Files, sha256: str, pixels: Pixels) -> dict[Kind, bytes]:
+    sides = {Kind.PREVIEW: PREVIEW_SIDE, Kind.THUMBNAIL: THUMBNAIL_SIDE}
+    made = {kind: to_jpeg(pixels, side) for kind, side in sides.items()}
+    for kind, data in made.items():
+        files.put(kind, sha256, data)
+    return made

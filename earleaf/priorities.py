@@ -50,24 +50,41 @@ class RankedField:
         return sum(visit.waiting for visit in self.visits)
 
 
-def rank(access: Access, season: Season, as_of: date | None = None) -> list[RankedField]:
-    """Derived from measurements and rules, and again after any write, so an edit shows at once."""
+def rank(
+    access: Access, season: Season, as_of: date | None = None, candidate: int | None = None
+) -> list[RankedField]:
+    """Derived from measurements and rules, and again after any write, so an edit shows at once.
+
+    `candidate` is a model whose results stand in for those in use.
+    """
     return list(
-        _rank(access, season, as_of, as_of or access.today(), access.store.database.revision())
+        _rank(
+            access,
+            season,
+            as_of,
+            as_of or access.today(),
+            candidate,
+            access.store.database.revision(),
+        )
     )
 
 
 @lru_cache(maxsize=8)
 def _rank(
-    access: Access, season: Season, as_of: date | None, today: date, _revision: int
+    access: Access,
+    season: Season,
+    as_of: date | None,
+    today: date,
+    candidate: int | None,
+    _revision: int,
 ) -> list[RankedField]:
     farm, last = access.farm, min(season.last, as_of or season.last)
     with access.read() as connection:
-        visited = visits.by_field(connection, farm.id, season.first, last)
+        visited = visits.by_field(connection, farm.id, season.first, last, None, candidate)
         needed = [
             visit.id for made in visited.values() for visit in needed_visits(made, farm.rules)
         ]
-        evidence = visits.evidence(connection, farm.rules.scale, needed)
+        evidence = visits.evidence(connection, farm.rules.scale, needed, candidate)
         grown = crops.by_field(connection, farm.id, season.year)
         treated = {
             t.field_id: t.day

@@ -1,16 +1,18 @@
 """One installation's data: its records, its photo files and its job queue."""
 
+import tempfile
 import threading
-from typing import TYPE_CHECKING, Self
+from typing import IO, Self
 
 from core.errors import StoreError
 from db import farms
 from db.database import Database
-from db.files import PhotoFiles
+from db.files import Files
+from db.folder import Folder
+from db.queue import JobQueue
 from earleaf.settings import Settings
 
-if TYPE_CHECKING:
-    from db.queue import JobQueue
+DATABASE_FILE = "earleaf.sqlite"
 
 
 class Store:
@@ -20,22 +22,24 @@ class Store:
         self._queue: JobQueue | None = None
         self._queue_lock = threading.Lock()
         try:
-            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.files = PhotoFiles(settings.data_dir)
-            self.database = Database(settings.data_dir / "earleaf.sqlite")
+            self._incoming = settings.private_folder("incoming")
+            self.files = _files(settings)
+            self.database = Database(settings.database_url or settings.data_dir / DATABASE_FILE)
         except OSError as error:
             raise StoreError(f"{settings.data_dir} cannot be used: {error.strerror}.") from error
         with self.database.write() as connection:
             if not farms.every(connection):
                 farms.add(connection, "Example farm" if demo else "My farm")
 
-    def queue(self) -> "JobQueue":
+    def queue(self) -> JobQueue:
         """Opened on first use, since that is slow. It writes, so not inside a transaction."""
-        from db.queue import JobQueue
-
         with self._queue_lock:
             self._queue = self._queue or JobQueue(self.database)
             return self._queue
+
+    def scratch(self) -> IO[bytes]:
+        """Room for an upload in progress, on the data folder's disk. It is gone once closed."""
+        return tempfile.SpooledTemporaryFile(max_size=8 * 2**20, dir=str(self._incoming))
 
     def __enter__(self) -> Self:
         return self
@@ -44,3 +48,11 @@ class Store:
         if self._queue:
             self._queue.close()
         self.database.close()
+
+
+def _files(settings: Settings) -> Files:
+    if not settings.storage_url:
+        return Folder(settings.data_dir)
+    from db.bucket import Bucket
+
+    return Bucket(settings.storage_url)

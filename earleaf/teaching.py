@@ -20,16 +20,16 @@ def label_dataset(
     on_progress: Callable[[float], None] = lambda done: None,
 ) -> list[LabelledPhoto]:
     """`first` names the model that says where lesions and leaves are."""
-    try:
-        from core.training.teaching.labelling import complete_labels, hire
-    except ModuleNotFoundError as error:
-        raise InputError(f"Labelling needs {error.name}: install earleaf[teachers].") from error
-
     if (model := models.find(settings, first)).card.boxes_only:
         raise InputError(f"{model.card.name} gives only boxes, so it cannot outline lesions.")
     with new_dataset(target):
         photos = read_dataset(dataset)
-        teachers = hire(load_assessor(settings, model), target / "cache")
+        try:
+            from core.training.teaching.labelling import complete_labels, hire
+
+            teachers = hire(load_assessor(settings, model), target / "cache")
+        except ModuleNotFoundError as error:
+            raise InputError(f"Labelling needs {error.name}: install earleaf[teachers].") from error
         taught = complete_labels(photos, teachers, target, on_progress)
         write_dataset(target, taught)
     return taught

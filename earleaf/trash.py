@@ -6,6 +6,7 @@ from core.errors import NotFoundError
 from core.roles import Role
 from db import photos, trash
 from db.database import now
+from db.files import Kind
 from db.photos import PhotoFilter
 from earleaf.access import Access
 from earleaf.store import Store
@@ -22,9 +23,10 @@ def set_deleted(access: Access, photo_id: int, deleted: bool) -> None:
 
 def empty_expired(store: Store) -> None:
     """Rows go first, so a crash between the two leaves a spare file and never a missing one."""
-    with store.database.write() as connection:
+    with store.database.write(quietly=True) as connection:
         unused = trash.purge(connection, now() - KEPT_FOR)
     if unused:
         with store.database.write() as connection:  # the lock keeps an upload of the same bytes out
-            for sha256 in unused - trash.hashes(connection):
-                store.files.remove(sha256)
+            for sha256 in unused - photos.originals(connection).keys():
+                for kind in Kind:
+                    store.files.remove(kind, sha256)

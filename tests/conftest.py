@@ -1,4 +1,6 @@
 import os
+import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -6,17 +8,20 @@ from hypothesis import settings
 
 from core.photos.sources import PhotoFile
 from core.roles import Role
-from db import assessments
 from earleaf import accounts, ingest, models, team
 from earleaf.access import open_farm, open_locally
+from earleaf.assessors import load_assessor
 from earleaf.settings import Settings
 from earleaf.store import Store
 from earleaf.throttle import Throttle
-from tests.running import PASSWORD
+from tests.running import COMMAND, PASSWORD
+from tests.samples import record
+from tests.services import S3, Postgres
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
+_ALL_LARGE = os.environ.get("EARLEAF_TEST_LARGE")
 DATA = Path(
     os.environ.get("EARLEAF_TEST_DATA", Path(__file__).parents[2] / "shared" / "data")
 ).resolve()
@@ -31,13 +36,15 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def cache_dir(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
+    """One for all test processes, so that each model is converted once."""
+    base = tmp_path_factory.getbasetemp()
+    return (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
 
 
 @pytest.fixture(autouse=True)
 def _own_folders(monkeypatch, tmp_path, cache_dir):
     """No test sees or touches the data and settings of whoever runs it."""
-    for name in [name for name in os.environ if name.startswith("EARLEAF_")]:
+    for name in [name for name in os.environ if name.startswith(("EARLEAF_", "AWS_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("EARLEAF_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("EARLEAF_CACHE_DIR", str(cache_dir))
@@ -46,13 +53,72 @@ def _own_folders(monkeypatch, tmp_path, cache_dir):
 @pytest.fixture(scope="session")
 def assessor(cache_dir):
     shipped = Settings(cache_dir=cache_dir, device="cpu", model="earleaf-1")
-    return models.load_assessor(shipped, models.find(shipped))
+    return load_assessor(shipped, models.find(shipped))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with closing(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with closing(S3()) as server:
+        yield server
 
 
 @pytest.fixture
-def store():
+def move_to_large(request, monkeypatch):
+    """Points the settings to a new PostgreSQL database and a new bucket."""
+
+    def move():
+        database = request.getfixturevalue("postgres").new_database()
+        bucket = request.getfixturevalue("s3").new_bucket()
+        for name, value in {"EARLEAF_DATABASE_URL": database, **bucket}.items():
+            monkeypatch.setenv(name, value)
+
+    return move
+
+
+def pytest_generate_tests(metafunc):
+    if (
+        metafunc.definition.get_closest_marker("on_both_stores")
+        and "store" in metafunc.fixturenames
+    ):
+        metafunc.parametrize("installation", ["embedded", "large"], indirect=True)
+
+
+@pytest.fixture
+def installation(request, move_to_large):
+    """Large, for every test, under EARLEAF_TEST_LARGE=1."""
+    if getattr(request, "param", "large" if _ALL_LARGE else "embedded") == "large":
+        move_to_large()
+
+
+@pytest.fixture
+def store(installation):
     with Store(Settings()) as opened:
         yield opened
+
+
+@pytest.fixture
+def earleaf(tmp_path):
+    """Runs the command line."""
+
+    def run(*arguments, status=0):
+        done = subprocess.run(
+            [*COMMAND, *map(str, arguments)],
+            cwd=tmp_path,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=400,
+        )
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
 
 
 @pytest.fixture
@@ -67,9 +133,7 @@ def add_photo(access):
     def add(data, assessment=None, to=access, **details):
         (receipt,) = ingest.receive(to, [PhotoFile("leaf.jpg", data)], ingest.Details(**details))
         if assessment:
-            with access.store.database.write() as connection:
-                model = assessments.register_model(connection, "stand-in", "stand-in", {})
-                assessments.record(connection, receipt.photo_id, model, assessment)
+            record(access.store, receipt.photo_id, assessment)
         return receipt.photo_id
 
     return add

@@ -9,9 +9,11 @@ import sys
 import time
 
 import httpx
+import psutil
 
 PASSWORD = "correct horse"
 COMMAND = [sys.executable, "-m", "earleaf"]
+FULL = bool(os.environ.get("EARLEAF_TEST_FULL"))
 
 
 def wait_for(condition, seconds=90):
@@ -66,6 +68,10 @@ class Server:
         client = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
         assert client.post(self.link, data={"name": "Ana", "password": PASSWORD}).status_code == 303
         return client
+
+    def worker(self):
+        """Its worker's process, once there is one."""
+        return wait_for(psutil.Process(self.process.pid).children)[0]
 
     def kill(self):
         self.process.kill()

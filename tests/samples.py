@@ -12,6 +12,7 @@ from PIL import ExifTags, Image
 from core.assessment import Assessment, Result, Status
 from core.labels import Label
 from core.simulation import draw_leaf
+from db import assessments, models
 
 NASTY_NAMES = ["=SUM(A1)", "<b>x</b>", "Smith & Sons", "Río Añil", "北田", "{{7*7}} *a* `${b}` \\"]
 
@@ -102,3 +103,15 @@ def result(severity, disease=Label.RUST, also=()):
 
 def assessment(*arguments, **options):
     return Assessment(result(*arguments, **options))
+
+
+def record(store, photo_id, made, model="stand-in"):
+    """In place of the worker."""
+    with store.database.write() as connection:
+        model_id = models.register(connection, model, model, {})
+        assessments.record(connection, photo_id, model_id, assessments.pack(made))
+        assessments.use(connection, model_id, photo_id=photo_id)
+
+
+def small_photo(at=None):
+    return photo(at, pixels=leaf_pixels()[::2, ::2])

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from filelock import FileLock
 
 from core.arrays import Floats, Pixels
 from core.errors import InputError
@@ -31,7 +32,10 @@ class OpenVinoRuntime:
             cache / f"{model.card.weights_sha256[:32]}-{openvino.__version__.split('-')[0]}.xml"
         )
         if not converted.exists():
-            _convert_apart(model, converted)
+            cache.mkdir(parents=True, exist_ok=True)
+            with FileLock(converted.with_suffix(".lock")):  # several workers may start together
+                if not converted.exists():
+                    _convert_apart(model, converted)
         # One stream a core beats all cores on one photo. Full precision gives every processor
         # the same severities.
         options = {
@@ -57,7 +61,6 @@ class OpenVinoRuntime:
 
 def _convert_apart(model: Model, target: Path) -> None:
     """In a process of its own, so that PyTorch's memory is given back afterwards."""
-    target.parent.mkdir(parents=True, exist_ok=True)
     command = [sys.executable, "-P", "-m", __name__, str(model.folder), str(target)]
     done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     if done.returncode:

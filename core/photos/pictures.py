@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from core.arrays import Pixels, Region
+from core.arrays import Floats, Pixels, Region
 from core.assessment import Outlines
 from core.photos.reading import resized
 
 PREVIEW_SIDE = 1280
 THUMBNAIL_SIDE = 320
+HEATMAP_SIDE = 800
 
 # Colours that no maize leaf has.
 LEAF_COLOUR = (0, 229, 255)
@@ -46,6 +47,13 @@ def draw_overlay(pixels: Pixels, outlines: Outlines, original_width: int) -> Pix
         x1, y1, x2, y2 = np.rint(box * width / original_width).astype(int).tolist()
         cv2.rectangle(picture, (x1, y1), (x2, y2), BOX_COLOUR, 2)
     return picture
+
+
+def draw_heatmap(pixels: Pixels, heat: Floats) -> Pixels:
+    """`heat` runs from 0 to 1, at any resolution. The photo shows through in grey."""
+    levels = np.asarray(cv2.resize(heat, pixels.shape[1::-1]) * 255, np.uint8)
+    colours = cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO)[..., ::-1]
+    return np.asarray(0.6 * colours + 0.4 * pixels.mean(axis=2, keepdims=True), np.uint8)
 
 
 def _fitted(pixels: Pixels, longest_side: int) -> Pixels:

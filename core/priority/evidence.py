@@ -85,8 +85,23 @@ class Evidence:
         return any(notes.wet_weather for notes in self.stops.values())
 
     @cached_property
+    def from_boxes(self) -> bool:
+        """Whether most of its severities are box coverage."""
+        measured = [p.result.from_boxes for p in self.photos if p.result.severity is not None]
+        return 2 * sum(measured) > len(measured)
+
+    @cached_property
+    def measured(self) -> list[Result]:
+        """Those with a severity of the prevailing kind. A clean leaf is 0 by either."""
+        return [
+            result
+            for result in (photo.result for photo in self.photos)
+            if result.severity == 0 or (result.severity and result.from_boxes is self.from_boxes)
+        ]
+
+    @cached_property
     def severities(self) -> list[float]:
-        return [p.result.severity for p in self.photos if p.result.severity is not None]
+        return [result.severity or 0.0 for result in self.measured]
 
     @property
     def mean_severity(self) -> float | None:

@@ -92,7 +92,7 @@ def _from_samples(
     words, change = reason(visit.day, weighing), None
     earlier = (v for v in sampled if v.day < visit.day and evidence[v.id].severities)
     comparable = min(len(found.severities), given.rules.enough_samples)
-    before = next(earlier, None)
+    before = next((v for v in earlier if evidence[v.id].from_boxes is found.from_boxes), None)
     # A stray photo from the day before is no baseline for a full walk.
     if mean is not None and before and len(evidence[before.id].severities) >= comparable:
         change = round(mean - (evidence[before.id].mean_severity or 0), 1)
@@ -100,6 +100,8 @@ def _from_samples(
             way = "up" if change > 0 else "down"
             days = counted((visit.day - before.day).days, "day")
             words += f" Mean {way} {abs(change):.1f} points in {days}."
+    if found.from_boxes and mean:
+        words += " Percents are box coverage."
     if visit != sampled[0]:
         words += " Too few samples since then to change that."
     return Verdict(

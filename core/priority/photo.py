@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from core.assessment import Result, Status
-from core.labels import LEAF_DISEASES, Label
+from core.labels import LEAF_DISEASES, PESTS, Label
 from core.priority.rules import DEFAULT_RULES, Rules
 from core.severity import Grade
 from core.stop import LeafPosition, Stage
@@ -85,6 +85,8 @@ def next_step(result: Result, priority: Priority | None) -> str:
     steps = [_NEXT_STEPS[priority]]
     if Label.FEEDING_DAMAGE in result.findings:
         steps.append("Open the whorls and look for larvae.")
+    if {*PESTS} & {*result.findings}:
+        steps.append("Count the plants that have pests, and record that at the stop.")
     if Label.UNIDENTIFIED in result.findings:
         steps.append("Earleaf could not name what it saw, so have someone identify it.")
     return " ".join(steps)

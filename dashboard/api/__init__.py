@@ -11,10 +11,12 @@ from dashboard.api import (
     exports,
     fields,
     follow_up,
+    models,
     photos,
     priorities,
     review,
     scouting,
+    status,
     uploads,
     visits,
 )
@@ -38,10 +40,13 @@ def api_app(store: Store) -> FastAPI:
         docs_url=None,  # both viewers load their scripts from a CDN
         redoc_url=None,
         dependencies=[Depends(HTTPBearer(auto_error=False))],  # describes what the gate enforces
-        responses={status: {"model": Problem, "description": text} for status, text in documented},
+        responses={code: {"model": Problem, "description": text} for code, text in documented},
     )
     app.state.store = store
-    for module in uploads, photos, visits, fields, priorities, review, follow_up, exports, scouting:
+    for module in (
+        *(uploads, photos, visits, fields, priorities, review),
+        *(follow_up, exports, scouting, models, status),
+    ):
         app.include_router(module.router, prefix="/v1")
     for kind in *_STATUSES, RequestValidationError:
         app.add_exception_handler(kind, _problem)
@@ -56,5 +61,5 @@ def _problem(_: Request, error: Exception) -> Response:
             for fault in error.errors()
         )
         return JSONResponse({"detail": "; ".join(faults).removeprefix(": ")}, 422)
-    status = next(status for kind, (status, _) in _STATUSES.items() if isinstance(error, kind))
-    return JSONResponse({"detail": str(error)}, status)
+    code = next(code for kind, (code, _) in _STATUSES.items() if isinstance(error, kind))
+    return JSONResponse({"detail": str(error)}, code)

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from core import track
-from core.assessment import Detection
+from core.assessment import Detection, Measure
 from core.position import PositionSource
 from core.priority.photo import next_step
 from core.roles import Role
-from dashboard.api.requests import FILE_BODY, Id, OnFarm, Selected, received
+from dashboard.api.requests import ASK_AGAIN, FILE_BODY, Id, OnFarm, Selected, received
 from db.photos import Photo
 from earleaf import photos, placing
 from earleaf.access import Access
@@ -26,7 +26,6 @@ router = APIRouter(tags=["photos"])
 
 # Private, so that no shared cache keeps a farm's photos. An overlay changes with its assessment.
 _KEEP = {"cache-control": "private, max-age=86400", "vary": "cookie, authorization"}
-_ASK_AGAIN = {"cache-control": "private, no-cache"}
 
 
 class StoredPhoto(Answer):
@@ -42,6 +41,8 @@ class StoredPhoto(Answer):
     scout: str | None
     review: str | None
     """`confirmed`, `corrected` or `excluded`."""
+    measure: Measure | None
+    """What its severity is made of."""
     deleted: bool
     headline: str
     next_step: str | None
@@ -93,12 +94,14 @@ def get_photo(access: OnFarm, photo_id: Id) -> StoredPhoto:
     return _stored(access, photo, outlines.detections if outlines else ())
 
 
-@router.get("/photos/{photo_id}/original", response_class=FileResponse)
+@router.get("/photos/{photo_id}/original", response_class=Response)
 def get_original(access: OnFarm, photo_id: Id) -> Response:
     """The file exactly as it was sent."""
     photo = photos.get(access, photo_id)
-    path = photos.original(access, photo)
-    return FileResponse(path, headers=_KEEP, media_type=photo.media_type, filename=photo.name)
+    headers = _KEEP | {
+        "content-disposition": f"attachment; filename*=utf-8''{quote(photo.name, '')}"
+    }
+    return Response(photos.original(access, photo), headers=headers, media_type=photo.media_type)
 
 
 @router.get("/photos/{photo_id}/{picture}", response_class=Response)
@@ -106,7 +109,7 @@ def get_picture(access: OnFarm, photo_id: Id, picture: Picture) -> Response:
     """An upright JPEG."""
     data = photos.picture(access, photos.get(access, photo_id), picture)
     return Response(
-        data, headers=_ASK_AGAIN if picture is Picture.OVERLAY else _KEEP, media_type="image/jpeg"
+        data, headers=ASK_AGAIN if picture is Picture.OVERLAY else _KEEP, media_type="image/jpeg"
     )
 
 
@@ -164,6 +167,7 @@ def _stored(access: Access, photo: Photo, detections: Sequence[Detection] = ()) 
         stop=photo.stop_key,
         scout=photo.scout,
         review=photo.review,
+        measure=photo.result.measure if photo.result else None,
         deleted=bool(photo.deleted_at),
         headline=headline(photo.result),
         next_step=next_step(photo.result, common.priority)

@@ -23,6 +23,7 @@ Id = Annotated[int, Field(ge=1, lt=2**31)]
 Accuracy = Annotated[float, Field(gt=0, le=1e7, description="The GPS error, in metres.")]
 StopKey = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{8,64}$")]
 
+ASK_AGAIN = {"cache-control": "private, no-cache"}
 FILE_BODY = {
     "requestBody": {
         "required": True,
@@ -92,7 +93,7 @@ async def received(
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise InputError("Send the file itself as the body (curl --data-binary), not as a form.")
     announced, start, size = int(request.headers.get("content-length", 0)), b"", 0
-    with access.store.files.scratch() as file:
+    with access.store.scratch() as file:
         async for chunk in request.stream():
             start, size = (start + chunk[:4])[:4], size + len(chunk)
             if len(start) == 4:

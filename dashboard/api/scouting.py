@@ -7,13 +7,13 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel
 from shapely.geometry import mapping
 
-from core.labels import Label
+from core.labels import PESTS, Label
 from core.position import Position
 from core.roles import Role
 from core.season import Season
-from core.stop import PESTS, STAGES, LeafPosition
+from core.stop import STAGES, LeafPosition
 from dashboard.api.requests import InSeason, OnFarm
-from earleaf import fields, follow_up, priorities, team
+from earleaf import fields, follow_up, priorities, team, trials
 from earleaf.access import Access, farms_of
 from earleaf.priorities import RankedField
 from earleaf.selection import Selection
@@ -61,6 +61,8 @@ class Scouting(BaseModel):
     findings: dict[str, str]
     leaf_positions: dict[str, str]
     pests: dict[str, str]
+    not_looked_for: str
+    """What the farm's model cannot see, and a scout has to record."""
 
 
 @router.get("/scouting")
@@ -93,6 +95,7 @@ def get_scouting(request: Request, access: OnFarm, season: InSeason) -> Scouting
         findings={label: label.words for label in Label},
         leaf_positions={position: position.words for position in LeafPosition},
         pests={pest: pest.words for pest in PESTS},
+        not_looked_for=trials.active(access).blind_spots,
     )
 
 

@@ -1,76 +1,111 @@
 """The frame around every page: who is looking, the navigation, and errors."""
 
+from collections.abc import Mapping
 from importlib import import_module
+from typing import NamedTuple
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
 from core.errors import InputError, StoreError
 from core.roles import Role
 from dashboard.gate import cookie_name
 from dashboard.templating import STATIC
-from dashboard.views.parts import notice, show
+from dashboard.views.parts import notice, redraw_when, show
 from dashboard.views.viewer import Viewer, number_in_address
 from earleaf.access import Access, farms_of
 from earleaf.accounts import recognise
 from earleaf.store import Store
 
-# By address: the module that draws it, its name in the navigation, and who sees it there.
+GROWER, SCOUT, OWNER = Role
+
+
+class Page(NamedTuple):
+    module: str
+    title: str
+    role: Role
+    """The least that may open it."""
+
+
 PAGES = {
-    "overview": ("overview", "Overview", Role.GROWER),
-    "map": ("field_map", "Map", Role.GROWER),
-    "review": ("review", "Review", Role.OWNER),
-    "upload": ("upload", "Upload", Role.SCOUT),
-    "more": ("more", "More", Role.GROWER),
-    "export": ("export", "Export", None),
-    "field": ("field_editor", "Field", None),
-    "fields": ("fields", "Fields", None),
-    "follow-up": ("follow_up", "Follow-up", None),
-    "photo": ("photo", "Photo", None),
-    "photos": ("gallery", "Photos", None),
-    "place": ("place", "Place photos", None),
-    "rules": ("rules", "Rules", None),
-    "tables": ("tables", "Import a table", None),
-    "team": ("team", "Team", None),
-    "trend": ("trend", "Trend", None),
+    "overview": Page("overview", "Overview", GROWER),
+    "map": Page("field_map", "Map", GROWER),
+    "review": Page("review", "Review", OWNER),
+    "upload": Page("upload", "Upload", SCOUT),
+    "more": Page("more", "More", GROWER),
+    "compare": Page("models.scores", "Compare models", GROWER),
+    "export": Page("export", "Export", GROWER),
+    "field": Page("field_editor", "Field", OWNER),
+    "fields": Page("fields", "Fields", GROWER),
+    "follow-up": Page("follow_up", "Follow-up", GROWER),
+    "models": Page("models.cards", "Models", GROWER),
+    "photo": Page("photo", "Photo", GROWER),
+    "photos": Page("gallery", "Photos", GROWER),
+    "place": Page("place", "Place photos", SCOUT),
+    "rules": Page("rules", "Rules", GROWER),
+    "side-by-side": Page("models.side_by_side", "One photo", OWNER),
+    "status": Page("status", "Status", OWNER),
+    "tables": Page("tables", "Import a table", SCOUT),
+    "team": Page("team", "Team", GROWER),
+    "trend": Page("trend", "Trend", GROWER),
+    "trial": Page("models.trial", "Try a model", OWNER),
 }
+"""By address."""
+
+_NAVIGATION = ("overview", "map", "review", "upload", "more")
+_SIGN_IN_CHECKED_EVERY_S = 10
 
 
 def draw(store: Store) -> None:
     pages = {
         path: st.Page(
-            lambda: None, title=f"{title} · Earleaf", url_path=path, default=path == "overview"
+            lambda: None, title=f"{page.title} · Earleaf", url_path=path, default=path == "overview"
         )
-        for path, (_, title, _) in PAGES.items()
+        for path, page in PAGES.items()
     }
     current = st.navigation(list(pages.values()), position="hidden")
     st.set_page_config(page_icon=STATIC / "icon.svg", layout="wide")
     st.html(STATIC / "base.css")
     st.html(STATIC / "dashboard.css")
-
-    # On every run, since signing someone out does not close their websocket.
-    account = recognise(store, st.context.cookies.get(cookie_name(store)))
-    farms = farms_of(store, account) if account else []
-    if not farms:
-        notice(
-            "warn",
-            "You are on no farm. Ask for an invitation." if account else "You are signed out.",
-        )
-        show("links", {"Sign in": "/sign-in"})
-        return
-
-    access = _chosen_farm(farms)
-    viewer = Viewer(access, pages)
-    show("masthead", access.farm.name, store.demo)
-    with st.container(horizontal=True, key="navigation"):
-        for path, (_, title, role) in PAGES.items():
-            if role and access.role.covers(role):
-                viewer.link(path, title)
-    if len(farms) > 1 and not current.url_path:
-        _farm_switch(viewer, farms)
+    secret = st.context.cookies.get(cookie_name(store))
     try:
-        import_module(f"dashboard.views.{PAGES[current.url_path or 'overview'][0]}").draw(viewer)
+        draw_page(store, secret, current.url_path or "overview", pages)
     except (InputError, StoreError) as error:
         notice("bad", str(error))
+
+
+def draw_page(
+    store: Store, secret: str | None, path: str, pages: Mapping[str, StreamlitPage]
+) -> None:
+    # On every run, and now and then between runs: signing someone out leaves their websocket open.
+    account, farms = _signed_in(store, secret)
+    if not farms:
+        words = "You are on no farm. Ask for an invitation." if account else "You are signed out."
+        notice("warn", words)
+        show("links", {"Sign in": "/sign-in"})
+        return
+    roles = _roles(farms)
+    redraw_when(lambda: _roles(_signed_in(store, secret)[1]) != roles, _SIGN_IN_CHECKED_EVERY_S)
+
+    viewer = Viewer(_chosen_farm(farms), pages)
+    show("masthead", viewer.access.farm.name, store.demo)
+    with st.container(horizontal=True, key="navigation"):
+        for tab in _NAVIGATION:
+            if viewer.access.role.covers(PAGES[tab].role):
+                viewer.link(tab, PAGES[tab].title)
+    if len(farms) > 1 and path == "overview":
+        _farm_switch(viewer, farms)
+    viewer.access.require(PAGES[path].role)
+    import_module(f"dashboard.views.{PAGES[path].module}").draw(viewer)
+
+
+def _signed_in(store: Store, secret: str | None) -> tuple[bool, list[Access]]:
+    account = recognise(store, secret)
+    return bool(account), farms_of(store, account) if account else []
+
+
+def _roles(farms: list[Access]) -> dict[int, Role]:
+    return {access.farm.id: access.role for access in farms}
 
 
 def _chosen_farm(farms: list[Access]) -> Access:

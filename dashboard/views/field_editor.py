@@ -8,7 +8,6 @@ import streamlit as st
 from shapely.geometry import mapping
 
 from core.crop import Crop, Susceptibility
-from core.roles import Role
 from dashboard.views.filters import season
 from dashboard.views.parts import done, last_done, reporting, show
 from dashboard.views.viewer import Viewer, number_in_address
@@ -29,7 +28,6 @@ _outliner = st.components.v2.component(
 
 def draw(viewer: Viewer) -> None:
     access, field_id = viewer.access, number_in_address("id")
-    access.require(Role.OWNER)
     field = fields.get(access, field_id) if field_id else None
     show("heading", field.name if field else "Draw a field")
     last_done()

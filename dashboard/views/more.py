@@ -15,6 +15,12 @@ _LINKS = {
     "export": ("Export", "Tables, map layers, GPX and the grower's report.", Role.GROWER),
     "tables": ("Import a table", "Hybrids, planting dates and scouting counts.", Role.SCOUT),
     "rules": ("Rules", "What sets a priority, and where each rule comes from.", Role.GROWER),
+    "models": (
+        "Models",
+        "What each looks for, how they compare, and which is in use.",
+        Role.GROWER,
+    ),
+    "status": ("Status", "The queue, the workers, free disk and failed photos.", Role.OWNER),
     "team": ("Team", "Invitations, signed-in phones and API tokens.", Role.GROWER),
 }
 _UNITS = {AreaUnit.HECTARES: "Hectares", AreaUnit.ACRES: "Acres"}

@@ -5,17 +5,27 @@ escaping macros in parts.html, and as the options of a select box or the cells o
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Literal
 
 import streamlit as st
 
-from core.errors import InputError
+from core.errors import InputError, StoreError
 from dashboard.templating import templates
 from db.photos import PhotoFilter
 from earleaf import photos
 from earleaf.access import Access
+
+SERIES_LOOKS = (
+    ("#16211a", "circle"),
+    ("#0072b2", "square"),
+    ("#d55e00", "diamond"),
+    ("#009e73", "triangle-up"),
+    ("#cc79a7", "x"),
+    ("#e69f00", "star"),
+)
+"""A chart's colours, which colour-blind readers can tell apart, each with its mark."""
 
 
 def show(macro: str, *values: object) -> None:
@@ -31,7 +41,7 @@ def reporting() -> Iterator[None]:
     """Shows a refusal where it happened, and lets the rest of the page be drawn."""
     try:
         yield
-    except InputError as error:
+    except (InputError, StoreError) as error:
         notice("bad", str(error))
 
 
@@ -66,13 +76,20 @@ def page_of(total: int, size: int, key: str) -> slice:
     return slice((number - 1) * size, number * size)
 
 
-def redraw_when_assessed(access: Access, wanted: PhotoFilter, waiting: int) -> None:
-    """Call it while `waiting` photos wait. It shows nothing, and redraws as they are assessed."""
+def redraw_when(changed: Callable[[], bool], every_s: float = 1.5) -> None:
+    """Shows nothing. It asks `changed` now and then, and draws the page again once that is true."""
+    drawing = True
 
-    @st.fragment(run_every=1.5)
+    @st.fragment(run_every=every_s)
     def watch() -> None:
-        left = photos.count(access, wanted)
-        if left != waiting and left <= 0.8 * waiting:
-            st.rerun()
+        with suppress(StoreError):  # the page stays as it is until the database is back
+            if not drawing and changed():
+                st.rerun()
 
     watch()
+    drawing = False
+
+
+def redraw_when_assessed(access: Access, wanted: PhotoFilter, waiting: int) -> None:
+    """Call it while `waiting` photos wait."""
+    redraw_when(lambda: photos.count(access, wanted) <= min(waiting - 1, 0.8 * waiting))

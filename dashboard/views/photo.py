@@ -3,14 +3,16 @@
 import streamlit as st
 
 from core.assessment import Status
+from core.models.card import Card
 from core.photos.pictures import BOX_COLOUR, LEAF_COLOUR, LESION_COLOUR
 from core.priority.photo import next_step
+from core.roles import Role
 from core.wording import spoken_date
 from dashboard.views import correcting
 from dashboard.views.parts import last_done, notice, redraw_when_assessed, show
 from dashboard.views.viewer import Viewer, number_in_address
 from db.photos import UNASSIGNED, Photo, PhotoFilter
-from earleaf import photos
+from earleaf import photos, trials
 from earleaf.answers import headline
 from earleaf.looks import photo_look
 from earleaf.priorities import UNASSIGNED_NAME
@@ -52,29 +54,31 @@ def show_photo(viewer: Viewer, photo: Photo) -> None:
         if result:
             graded = f"Grade: {result.grade}" if result.grade else "No grade"
             step = None if photo.excluded else next_step(result, photos.priority(access, photo))
-            show("answer", result.severity, photo_look(result), graded, result.message, step)
+            show("answer", result, photo_look(result), graded, step)
         else:
             redraw_when_assessed(access, PhotoFilter(ids=[photo.id], waiting=True), 1)
         if photo.place.field_in_doubt:
             notice("warn", "Its GPS error reaches two fields. Check that it is in the right one.")
-        show("facts", _facts(photo))
+        show("facts", _facts(photo, trials.active(access)))
         correcting.field_form(access, photo)
         correcting.history(access, photo)
         with st.container(horizontal=True, vertical_alignment="center"):
             show("links", {"Download the original": viewer.api(f"photos/{photo.id}/original")})
             correcting.deleting(access, photo)
+        if access.role is Role.OWNER:
+            viewer.link("side-by-side", "Show it to other models", id=photo.id)
 
 
 def _picture(viewer: Viewer, photo: Photo) -> None:
     slot = st.container()
-    measured = bool(photo.result and photo.result.severity is not None)
+    measured = bool(photo.result and photo.result.status is Status.ASSESSED)
     marked = measured and st.toggle("Show what the model found", True)
     with slot:
         url = viewer.api(f"photos/{photo.id}/{'overlay' if marked else 'preview'}")
         show("picture", url, photo.name, _KEYS if marked else {})
 
 
-def _facts(photo: Photo) -> dict[str, str | None]:
+def _facts(photo: Photo, active: Card) -> dict[str, str | None]:
     where, at = "Not known", photo.place.position
     if at:
         error = f" ± {at.accuracy_m:.0f} m" if at.accuracy_m else ""
@@ -89,4 +93,5 @@ def _facts(photo: Photo) -> dict[str, str | None]:
         "Scout": photo.scout,
         "File": f"{photo.name}, {photo.width} × {photo.height}",
         "Model": photo.model,
+        "Not looked for": active.blind_spots if photo.model == active.name else None,
     }

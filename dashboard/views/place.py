@@ -8,7 +8,6 @@ import shapely
 import streamlit as st
 from streamlit_folium import st_folium
 
-from core.roles import Role
 from core.season import Season
 from core.track import MAX_BYTES
 from core.wording import counted
@@ -24,7 +23,6 @@ from earleaf.seasons import seasons
 
 def draw(viewer: Viewer) -> None:
     access = viewer.access
-    access.require(Role.SCOUT)
     show("heading", "Place photos that have no GPS")
     last_done()
     way = st.radio("How", ["Give a field", "Drop a pin", "Match a GPX track"], horizontal=True)

@@ -5,7 +5,6 @@ from collections import Counter
 import streamlit as st
 
 from core.priority.review import Stake
-from core.roles import Role
 from core.wording import counted
 from dashboard.views.filters import season
 from dashboard.views.parts import done, last_done, notice, show
@@ -16,7 +15,6 @@ from earleaf import photos, review
 
 def draw(viewer: Viewer) -> None:
     access = viewer.access
-    access.require(Role.OWNER)
     skipped: list[int] = st.session_state.setdefault("skipped", [])
     queue = review.queue(access, season(viewer))
     queue.sort(

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from core.roles import Role
 from core.sheets.dates import DateOrder
 from core.sheets.reading import MAX_BYTES
 from core.sheets.scouting import COUNT_COLUMNS, DETAIL_COLUMNS
@@ -20,7 +19,6 @@ _ORDERS = {
 
 
 def draw(viewer: Viewer) -> None:
-    viewer.access.require(Role.SCOUT)
     show("heading", "Import a table", "CSV or XLSX. A file goes in whole, or not at all.")
     last_done()
     shown = season(viewer)

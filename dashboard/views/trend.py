@@ -10,17 +10,9 @@ from core.trend import Point, Trend
 from core.wording import counted, spoken_date
 from dashboard.views.cards import field_header
 from dashboard.views.filters import filters
-from dashboard.views.parts import notice, show
+from dashboard.views.parts import SERIES_LOOKS, notice, show
 from dashboard.views.viewer import Viewer
 from earleaf.trends import Trends, trends
-
-_LINES = [
-    ("#16211a", "circle"),
-    ("#0072b2", "square"),
-    ("#d55e00", "diamond"),
-    ("#009e73", "triangle-up"),
-    ("#cc79a7", "x"),
-]
 
 
 def draw(viewer: Viewer) -> None:
@@ -47,7 +39,9 @@ def draw(viewer: Viewer) -> None:
 
 def _figures(point: Point) -> str:
     parts = [f"mean {point.severity}% in {counted(point.photos, 'photo')}"] if point.photos else []
-    return "; ".join(parts + ([point.incidence.words] if point.incidence else []))
+    return (
+        "; ".join(parts + ([point.incidence.words] if point.incidence else [])) or "Not comparable"
+    )
 
 
 def _summary(trend: Trend) -> str:
@@ -60,13 +54,14 @@ def _summary(trend: Trend) -> str:
 
 
 def _chart(series: dict[str, Trend], found: Trends) -> go.Figure:
-    titles = ["Mean severity, % of the leaf", "Plants affected, % (95% interval)"]
+    measure = "box coverage" if found.overall.from_boxes else "severity"
+    titles = [f"Mean {measure}, % of the leaf", "Plants affected, % (95% interval)"]
     rows = 2 if any(point.incidence for point in found.overall.points) else 1
     figure = make_subplots(
         rows, 1, shared_xaxes=True, subplot_titles=titles[:rows], vertical_spacing=0.14
     )
     for index, (name, trend) in enumerate(series.items()):
-        colour, symbol = _LINES[index % len(_LINES)]
+        colour, symbol = SERIES_LOOKS[index % len(SERIES_LOOKS)]
         marker = {"symbol": symbol, "size": 9 if index else 13}
         look = {
             "name": name,

@@ -6,7 +6,6 @@ is down. So this page mounts static/upload.js, which sends each file by plain HT
 
 import streamlit as st
 
-from core.roles import Role
 from dashboard.views.filters import choose
 from dashboard.views.parts import show
 from dashboard.views.viewer import Viewer
@@ -24,7 +23,6 @@ _uploader = st.components.v2.component(
 
 def draw(viewer: Viewer) -> None:
     access = viewer.access
-    access.require(Role.SCOUT)
     show("heading", "Upload photos", "Sending the same photo twice does no harm.")
     titles = fields.titles(fields.every(access))
     field = choose("Field", "field", titles, "By each photo's position") if titles else None

@@ -9,7 +9,19 @@ import sys
 import typer
 
 from core.errors import InputError, StoreError
-from earleaf.cli import export, fields, models, photos, serving, sheets, users
+from earleaf.cli import (
+    benchmark,
+    datasets,
+    export,
+    fields,
+    keeping,
+    models,
+    photos,
+    serving,
+    sheets,
+    training,
+    users,
+)
 from earleaf.cli.console import say
 
 app = typer.Typer(
@@ -21,11 +33,13 @@ app = typer.Typer(
 for command in (
     *(serving.serve, serving.demo, serving.worker),
     *(photos.analyze, photos.ingest),
-    *(models.train, models.evaluate),
+    *(training.train, training.evaluate, benchmark.benchmark),
+    *(keeping.status, keeping.backup, keeping.restore, keeping.copy, keeping.check),
 ):
     app.command()(command)
 app.command("export")(export.export)
 app.command("import")(sheets.import_)
+app.add_typer(datasets.app, name="dataset")
 app.add_typer(fields.app, name="fields")
 app.add_typer(models.app, name="models")
 app.add_typer(users.app, name="users")

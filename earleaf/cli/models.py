@@ -1,28 +1,32 @@
-"""`models list`, `train` and `evaluate`."""
+"""`models list`, `add`, `compare`, `try` and `activate`."""
 
-import math
-from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from core.errors import InputError
-from earleaf.cli.console import Json, print_json, print_table, progress, say
+from core.wording import counted
+from earleaf.cli.console import (
+    Farm,
+    Json,
+    SeasonYear,
+    opened,
+    print_json,
+    print_table,
+    say,
+    share_done,
+    shown_season,
+)
+from earleaf.cli.datasets import Mapping
 
 app = typer.Typer(help="The models that Earleaf can run.", no_args_is_help=True)
 
-Dataset = Annotated[
-    Path,
-    typer.Argument(
-        envvar="EARLEAF_TEST_DATA", help="A folder with photos.csv; see docs/training.md."
-    ),
-]
+Name = Annotated[str, typer.Argument(help="As in `earleaf models list`.")]
 
 
 @app.command("list")
 def list_(json: Json = False) -> None:
-    """List the shipped models and those that you trained."""
+    """List the shipped models and your own."""
     from earleaf import models
     from earleaf.settings import read_settings
 
@@ -39,73 +43,86 @@ def list_(json: Json = False) -> None:
         print_table(columns, rows)
 
 
-def train(
-    dataset: Dataset,
-    name: Annotated[str, typer.Option(help="The new model's name. The same command resumes.")],
-    steps: Annotated[
-        int | None, typer.Option(min=1, help="Default: as for the shipped model.")
-    ] = None,
-    minutes: Annotated[float | None, typer.Option(min=0, help="Pause after this long.")] = None,
-    seed: int = 0,
-    start: Annotated[str | None, typer.Option(help="A model to go on from, gently.")] = None,
-    pretrained: Annotated[
-        bool, typer.Option(help="Start from ImageNet weights, downloaded once.")
-    ] = True,
+@app.command()
+def add(
+    file: Annotated[Path, typer.Argument(help="An Ultralytics detection model, such as best.pt.")],
+    name: Annotated[str, typer.Option(help="Its name here.")],
+    mapping: Mapping = None,
+    side: Annotated[
+        int, typer.Option(min=64, max=2048, help="Assess at the area of a square this wide.")
+    ] = 544,
+    licence: str = "AGPL-3.0-only",
 ) -> None:
-    """Train a model of the default architecture, and score it on the validation photos."""
-    from core.training.loop import FINE_TUNING, Recipe
-    from earleaf import training
+    """Add a model that was trained elsewhere. No code in its file is run."""
+    from core.datasets.classes import read_mapping
+    from earleaf.foreign_models import add_model
     from earleaf.settings import read_settings
 
-    usual = FINE_TUNING if start else Recipe()
-    recipe = replace(
-        usual, steps=steps or usual.steps, seed=seed, pretrained=pretrained, start=start or ""
-    )
-    with progress() as bars:
-        task = bars.add_task("Training", total=recipe.steps)
-
-        def report(step: int, losses: dict[str, float]) -> None:
-            bars.update(task, completed=step)
-            if step % 100 == 0:
-                say(f"Step {step} of {recipe.steps}: loss {sum(losses.values()):.3f}")
-
-        seconds = math.inf if minutes is None else 60 * minutes
-        model = training.train_model(read_settings(), dataset, name, recipe, seconds, report)
-    if model:
-        print(model.folder)
-        say(f"Try it with `earleaf analyze --model {name}`; use it with EARLEAF_MODEL={name}.")
-    else:
-        say("The time is up. Run the same command again to go on.")
+    model = add_model(read_settings(), file, name, read_mapping(mapping or []), side, licence)
+    print(model.folder)
+    say(f"Added a {model.card.architecture} that looks for {', '.join(model.card.labels)}.")
 
 
-def evaluate(
-    dataset: Dataset,
-    model: Annotated[str | None, typer.Option(help="A model's name or folder.")] = None,
-    split: Literal["test", "validation"] = "test",
-    save: Annotated[
-        bool, typer.Option("--save", help="Write the scores into the model's card.")
-    ] = False,
+@app.command()
+def compare(
+    names: Annotated[list[str], typer.Argument(help="The others are compared with the first.")],
     json: Json = False,
 ) -> None:
-    """Score a model on labelled photos, through the same path as `analyze`."""
-    from core.training.dataset import Split, read_dataset
-    from core.training.evaluation import evaluate
-    from earleaf import models
+    """Put models' scores side by side, with paired differences."""
+    from dataclasses import asdict
+
+    from earleaf import comparison
     from earleaf.settings import read_settings
 
-    settings = read_settings()
-    found = models.find(settings, model)
-    if not (photos := [photo for photo in read_dataset(dataset) if photo.split == split]):
-        raise InputError(f"{dataset} has no {split} photos.")
-    with progress() as bars:
-        scores = evaluate(
-            models.load_assessor(settings, found), bars.track(photos, description="Scoring")
-        )
-    if save:
-        found.with_scores(Split(split), scores).write_card()
+    found = comparison.compare(read_settings(), names)
+    for caution in found.cautions:
+        say(caution)
     if json:
-        for score in scores:
-            print_json(asdict(score))
+        for name, cell in found.cells:
+            print_json({"model": name, **asdict(cell), "beyond_noise": cell.beyond_noise})
     else:
-        rows = [(s.name, s.value, f"{s.low} to {s.high}", s.photos) for s in scores]
-        print_table((f"{found.card.name} on {split}", "score", "95% interval", "photos"), rows)
+        rows = [
+            (c.score.name, name, c.score.value, c.interval, c.score.photos, c.gap_words)
+            for name, c in found.cells
+        ]
+        print_table(("score", "model", "value", "95% interval", "photos", "gap"), rows)
+
+
+@app.command("try")
+def try_(name: Name, season: SeasonYear = None, farm: Farm = None) -> None:
+    """Assess a season's photos with another model, and show what would change. Nothing does."""
+    from earleaf import models, trials
+    from earleaf.worker.process import Waiting
+
+    with opened(farm) as access:
+        model, shown = models.named(access.store.settings, name), shown_season(access, season)
+        total = trials.start(access, model, shown)
+        with Waiting(access) as waiting, share_done("Assessing") as on_progress:
+            while left := trials.unseen(access, model, shown):
+                on_progress(1 - left / max(left, total))
+                waiting.pause(left, 0.5)
+        trial = trials.outcome(access, model, shown)
+    say(trial.words)
+    rows = [(c.field, c.now.standing.words, c.with_candidate.standing.words) for c in trial.changes]
+    print_table(("field", "now", f"with {name}"), rows)
+
+
+@app.command()
+def activate(
+    name: Name,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    season: SeasonYear = None,
+    farm: Farm = None,
+) -> None:
+    """Make a model the farm's own. Activating the earlier one brings its results back."""
+    from earleaf import comparison, models, trials
+
+    with opened(farm) as access:
+        model = models.named(access.store.settings, name)
+        say(comparison.bias_words(access.store.settings, model))
+        if not yes:
+            typer.confirm(
+                f"Use {name} in place of {trials.active(access).name}?", abort=True, err=True
+            )
+        left = trials.activate(access, model, shown_season(access, season))
+    print(f"{name} is active. The worker has {counted(left, 'photo')} to assess again.")

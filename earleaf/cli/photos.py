@@ -1,6 +1,5 @@
 """`analyze` and `ingest`."""
 
-import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,17 +25,17 @@ def analyze(
 ) -> None:
     """Assess photos and print the results. Nothing is stored."""
     from core.assessment import Status
-    from core.inference.assessor import on_every_core
     from core.priority.photo import photo_priority
     from earleaf import models
     from earleaf.answers import answer, headline
+    from earleaf.assessors import load_assessor
     from earleaf.settings import read_settings
 
     settings = read_settings()
-    assessor = models.load_assessor(settings, models.find(settings, model))
+    assessor = load_assessor(settings, models.find(settings, model))
     errors = 0
     with progress() as bars:
-        for photo in on_every_core(assessor.assess, _read(paths, bars, "Assessing")):
+        for photo in assessor.assess_all(_read(paths, bars, "Assessing")):
             result, facts = photo.assessment.result, photo.facts
             errors += result.status is Status.ERROR
             if json:
@@ -85,12 +84,11 @@ def store_and_assess(access: "Access", paths: list[Path], field_id: int | None =
     from db.photos import PhotoFilter
     from earleaf import photos
     from earleaf.ingest import Details, Outcome, receive
-    from earleaf.worker.process import SupervisedWorker
+    from earleaf.worker.process import Waiting
 
     tally: Counter[str] = Counter()
     names: dict[int, str] = {}
-    # Where a server's worker already runs, this one only stands by for its lock.
-    with SupervisedWorker(access.store.settings) as worker, progress() as bars:
+    with Waiting(access) as worker, progress() as bars:
         for receipt in receive(access, _read(paths, bars, "Storing"), Details(field_id)):
             tally[receipt.outcome] += 1
             if receipt.message:
@@ -113,8 +111,7 @@ def store_and_assess(access: "Access", paths: list[Path], field_id: int | None =
             waiting[:64] = [photo_id for photo_id in next_few if photo_id not in done]
             bars.advance(task, len(done))
             if waiting and len(done) < len(next_few):
-                worker.check()
-                time.sleep(0.1)
+                worker.pause(len(waiting), 0.1)
 
     print(", ".join(f"{tally[kind]:,} {kind}" for kind in (*Outcome, *Status)))
     return not (tally[Outcome.REFUSED] or tally[Status.ERROR])

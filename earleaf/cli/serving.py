@@ -63,9 +63,7 @@ def demo(
     from earleaf.store import Store
 
     with tempfile.TemporaryDirectory(prefix="earleaf-demo-", ignore_cleanup_errors=True) as scratch:
-        settings = read_settings().model_copy(
-            update={"data_dir": Path(scratch), "public_url": None}
-        )
+        settings = read_settings().embedded(Path(scratch)).model_copy(update={"public_url": None})
         if not folder:  # the drawn visits share one season, even across New Year
             settings = settings.model_copy(
                 update={"season_start_month": 6 if date.today().month == 1 else 1}

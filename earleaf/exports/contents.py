@@ -21,7 +21,7 @@ _PHOTO_COLUMNS: dict[str, type] = {
     **{"photo": int, "name": str, "field": str, "visit": str, "taken_at": str, "status": str},
     **{"severity": float, "grade": str, "disease": str, "findings": str, "stage": str, "leaf": str},
     **{"latitude": float, "longitude": float, "placed_by": str, "accuracy_m": float},
-    **{"scout": str, "review": str, "samples": int, "model": str},
+    **{"scout": str, "review": str, "measure": str, "samples": int, "model": str},
 }
 
 
@@ -172,5 +172,5 @@ def _photo_cells(photo: Photo) -> tuple[Cell, ...]:
         ),
         *((notes.stage, notes.leaf_position) if notes else (None, None)),
         *((at.latitude, at.longitude, at.source, at.accuracy_m) if at else (None,) * 4),
-        *(photo.scout, photo.review),
+        *(photo.scout, photo.review, result.measure if result else None),
     )

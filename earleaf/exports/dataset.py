@@ -11,13 +11,16 @@ from core.assessment import Result
 from core.errors import InputError
 from core.labels import Label
 from core.roles import Role
-from core.training.dataset import PHOTO_COLUMNS
 from earleaf import photos
 from earleaf.access import Access
 from earleaf.exports.tables import Cell, Table, write_csv
 from earleaf.photos import Picture
 from earleaf.selection import Selection
 
+_COLUMNS = (
+    *("file", "split", "group", "label", "source", "setting"),
+    *("lesion_mask", "leaf_mask", "severity", "model_labelled"),
+)
 _ABOUT = """Photos that a reviewer confirmed or corrected in Earleaf.
 The labels are the reviewer's. The masks are model-labelled, and are included only where the
 reviewer confirmed the result. Unzip this, then run: earleaf train FOLDER --name NAME --start {}
@@ -39,7 +42,10 @@ def write_dataset(access: Access, selection: Selection) -> bytes:
             name = f"images/{photo.sha256[:16]}.jpg"
             archive.writestr(name, photos.picture(access, photo, Picture.PREVIEW))
             masks: dict[str, str | None] = {"lesion": None, "leaf": None}
-            if not photo.corrected and (outlines := photos.outlines(access, photo)):
+            measured = not (
+                photo.corrected or photo.result.from_boxes or photo.result.severity is None
+            )
+            if measured and (outlines := photos.outlines(access, photo)):
                 for part, region in ("lesion", outlines.lesion), ("leaf", outlines.leaf):
                     masks[part] = path = f"masks/{photo.sha256[:16]}-{part}.png"
                     archive.writestr(path, _png(region))
@@ -54,10 +60,11 @@ def write_dataset(access: Access, selection: Selection) -> bytes:
                     "reviewed",
                     "field",
                     *masks.values(),
-                    photo.result.severity,
+                    None if photo.result.from_boxes else photo.result.severity,
+                    "" if photo.corrected else "lesion_mask leaf_mask severity",
                 )
             )
-        archive.writestr("photos.csv", write_csv(Table("photos", PHOTO_COLUMNS, rows)))
+        archive.writestr("photos.csv", write_csv(Table("photos", _COLUMNS, rows)))
         archive.writestr("README.txt", _ABOUT.format(access.store.settings.model))
     return file.getvalue()
 

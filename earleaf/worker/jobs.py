@@ -1,136 +1,163 @@
-"""The worker: takes jobs from the durable queue and stores their assessments."""
+"""The worker: takes jobs from the durable queue, and takes over those of dead workers."""
 
 import logging
-import threading
+import math
+import os
+import platform
 import time
-from collections.abc import Iterator, Sequence
+import uuid
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any, NoReturn
 
 from dbos import DBOS, WorkflowSerializationFormat, WorkflowStatus
 from filelock import FileLock
 
-from core.assessment import Assessment, failed
-from core.errors import StoreError
-from core.inference.assessor import STREAMS, Assessor
-from core.photos.sources import PhotoFile
-from db import assessments, photos, queue
-from db.files import Kind
-from earleaf import models, trash
-from earleaf.photos import keep_previews
+from core.assessment import failed
+from core.errors import InputError, StoreError
+from db import queue, workers
+from db.database import store_errors
+from db.folder import Folder
+from db.queue import Job, Lane
+from db.workers import Heartbeat
+from earleaf import trash
 from earleaf.store import Store
+from earleaf.worker.assessing import Assessing
 
 RECOVERIES = 3
 """How often a job is resumed after its worker died, before its photos become suspects."""
+RETRY_AFTER_S = 10
 
-_POLL_S = 0.05
-_RETRY_AFTER_S = 10
+_ROUND_S = 1
+_CRASHED = failed("The worker crashed on this file every time. It may be damaged.")
 _log = logging.getLogger(__name__)
 
 
 def work(store: Store) -> NoReturn:
-    """A store has one worker at a time. Another waits here, and takes over when that one ends."""
+    """On SQLite there is one worker at a time. Another waits here until that one ends."""
+    if not store.database.embedded:
+        Worker(store).run()
     with FileLock(store.settings.data_dir / "worker.lock"):
-        model = models.find(store.settings)
-        Worker(store, models.load_assessor(store.settings, model)).run()
+        with store.database.write(quietly=True) as connection:
+            workers.forget(connection, timedelta(0))  # the lock says that they are dead
+        Worker(store).run()
 
 
 class Worker:
-    def __init__(self, store: Store, assessor: Assessor) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._assessor = assessor
-        # More jobs than cores are in hand, so that no core idles until the next poll.
-        self._cores = threading.Semaphore(STREAMS)
-        card = assessor.card
-        with store.database.write() as connection:
-            self._model_id = assessments.register_model(
-                connection, card.identity, card.name, card.model_dump(mode="json")
-            )
+        self._heartbeat = Heartbeat(uuid.uuid4().hex, f"{platform.node()}, process {os.getpid()}")
+        try:
+            self._assessing = Assessing(store)
+        except InputError as error:  # such as damaged weights, which the status page then shows
+            self._heartbeat = replace(self._heartbeat, fault=str(error))
+            self._beat()
+            raise
+        self._heartbeat = replace(self._heartbeat, device=self._assessing.default.runtime.name)
 
     def run(self) -> NoReturn:
+        self._beat()  # before it takes a job, or another worker would take that job back
         DBOS(
             config={
                 "name": queue.APPLICATION,
                 "system_database_url": self._store.queue().url,
                 "application_version": queue.VERSION,
-                # The same at every start, which is how a killed worker's jobs are resumed.
-                "executor_id": "local",
-                "log_level": "ERROR",
+                "executor_id": self._heartbeat.id,
+                "log_level": "CRITICAL",  # a failure's cause is logged here, without a traceback
             }
         )
 
-        # No steps: `_assess` skips what is done, so the whole job is safe to run again.
+        # No steps: a job skips what is done, so all of it is safe to run again.
         @DBOS.workflow(
-            name=queue.ASSESS,
+            name=queue.WORKFLOW,
             max_recovery_attempts=RECOVERIES,
             serialization_type=WorkflowSerializationFormat.PORTABLE,
         )
-        def assess_photos(photo_ids: list[int]) -> None:
-            self._assess(photo_ids)
+        def assess_photos(job: dict[str, Any]) -> None:
+            self._do(Job(**job))
 
-        DBOS.launch()
+        with store_errors():
+            DBOS.launch()
         try:
-            DBOS.register_queue(
-                queue.MAIN_QUEUE, worker_concurrency=2 * STREAMS, polling_interval_sec=_POLL_S
-            )
-            DBOS.register_queue(queue.SUSPECT_QUEUE, worker_concurrency=1, polling_interval_sec=0.5)
+            self._open_lanes()
+            cleaned_at = -math.inf
             while True:
                 with _logging_store_errors():
-                    trash.empty_expired(self._store)
-                for _ in range(3600):
-                    time.sleep(1)
-                    with _logging_store_errors():
-                        self._tidy()
+                    self._beat()
+                    self._take_over()
+                    self._tidy()
+                    if time.monotonic() > cleaned_at + 3600:
+                        cleaned_at = time.monotonic()
+                        trash.empty_expired(self._store)
+                        Folder(self._store.settings.data_dir).sweep()
+                time.sleep(_ROUND_S)
         finally:
             DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=5)
 
-    def _assess(self, photo_ids: Sequence[int]) -> None:
+    def _open_lanes(self) -> None:
+        streams = self._assessing.default.runtime.streams
+        for lane, jobs, poll_s in (
+            (Lane.PROMPT, streams, 0.05),
+            (Lane.MAIN, 3 * streams, 0.1),
+            (Lane.SUSPECT, 1, 0.5),
+        ):
+            DBOS.register_queue(lane, worker_concurrency=jobs, polling_interval_sec=poll_s)
+
+    def _do(self, job: Job) -> None:
+        try:
+            self._assessing.do(job)
+        except Exception as error:
+            known = isinstance(error, InputError | StoreError)
+            if str(error) != self._heartbeat.fault:
+                _log.error("%s", error, exc_info=not known)
+            self._heartbeat = replace(self._heartbeat, fault=str(error))
+            raise
+        self._heartbeat = replace(self._heartbeat, fault=None)
+
+    def _beat(self) -> None:
+        with self._store.database.write(quietly=True) as connection:
+            workers.beat(connection, self._heartbeat)
+            workers.forget(connection, timedelta(hours=1))
+
+    def _take_over(self) -> None:
+        running = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
         with self._store.database.read() as connection:
-            waiting = photos.waiting(connection, photo_ids)
-        for photo_id, sha256 in waiting.items():
-            with self._cores:
-                assessment = self._assess_one(sha256)
-            with self._store.database.write() as connection:
-                assessments.record(connection, photo_id, self._model_id, assessment)
+            alive = {heartbeat.id for heartbeat in workers.heard(connection)}
+        if dead := {job.executor_id for job in running if job.executor_id} - alive:
+            DBOS.recover_workflows(sorted(dead))
 
     def _tidy(self) -> None:
         """Clears finished jobs away, and sees that no photo of a failed job is forgotten."""
         over = ["SUCCESS", "ERROR", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
-        jobs = DBOS.list_workflows(status=over, load_output=False, limit=500)
-        for job in jobs:
-            if job.status != "SUCCESS":
-                self._follow_up(job)
-        DBOS.delete_workflows([job.workflow_id for job in jobs])
+        ended = DBOS.list_workflows(status=over, load_output=False, limit=500)
+        for status in ended:
+            if status.status != "SUCCESS":
+                self._follow_up(status)
+        if ended:
+            DBOS.delete_workflows([status.workflow_id for status in ended])
 
-    def _assess_one(self, sha256: str) -> Assessment:
-        files = self._store.files
-        try:
-            data = files.path(Kind.ORIGINAL, sha256).read_bytes()
-        except FileNotFoundError:
-            return failed("The original is missing from the data folder.")
-        photo = self._assessor.assess(PhotoFile(sha256, data))
-        if photo.pixels is not None:
-            keep_previews(files, sha256, photo.pixels)
-        return photo.assessment
-
-    def _follow_up(self, job: WorkflowStatus) -> None:
-        jobs = self._store.queue()
-        with self._store.database.write() as connection:
-            for photo_id in photos.waiting(connection, job.input["args"][0] if job.input else []):
-                if job.status == "ERROR":  # such as a full disk: not the photo's fault
-                    jobs.add(connection, [photo_id], delay_s=_RETRY_AFTER_S)
-                elif job.queue_name != queue.SUSPECT_QUEUE:
-                    jobs.add(connection, [photo_id], queue=queue.SUSPECT_QUEUE)
-                else:
-                    crashed = failed(
-                        "The worker crashed on this file every time. It may be damaged."
-                    )
-                    assessments.record(connection, photo_id, self._model_id, crashed)
+    def _follow_up(self, status: WorkflowStatus) -> None:
+        job = Job(**status.input["args"][0]) if status.input else Job([])
+        left, jobs = self._assessing.due(job), self._store.queue()
+        if status.status != "ERROR" and status.queue_name == Lane.SUSPECT:
+            for photo in left:
+                self._assessing.keep(job, photo, _CRASHED)
+            return
+        again = replace(job, photo_ids=[photo.photo_id for photo in left])
+        with self._store.database.write(quietly=True) as connection:
+            if status.status == "ERROR":  # such as a full disk: not the photos' fault
+                place = status.priority or queue.BACKGROUND
+                jobs.add(connection, again, place=place, delay_s=RETRY_AFTER_S)
+            else:
+                jobs.add(connection, again, Lane.SUSPECT)
 
 
 @contextmanager
 def _logging_store_errors() -> Iterator[None]:
     try:
-        yield
+        with store_errors():
+            yield
     except StoreError as error:
         _log.error("%s", error)

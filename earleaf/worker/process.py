@@ -1,25 +1,32 @@
-"""The worker's own process: one to a store, and started again whenever it dies."""
+"""The worker's own process: started with the server, and again whenever it dies."""
 
 import os
 import signal
 import subprocess
 import sys
 import threading
+import time
 from typing import Self
 
 from core.errors import StoreError
+from earleaf.access import Access
 from earleaf.settings import Settings
+from earleaf.status import faults
 
-_PAUSE_AFTER_ERROR_S = 20
+_PAUSE_AFTER_ERROR_S = 10
+_PATIENCE_S = 15
 
 
 class SupervisedWorker:
     """Keeps `earleaf worker` running. It ends when this process does, even if that is killed."""
 
     def __init__(self, settings: Settings) -> None:
-        self._environment = {**os.environ, "EARLEAF_DATA_DIR": str(settings.data_dir)}
+        places = settings.model_dump(include={"data_dir", "database_url", "storage_url"})
+        self._environment = os.environ | {
+            f"EARLEAF_{name.upper()}": str(place or "") for name, place in places.items()
+        }
         self._stopping = threading.Event()
-        self._gave_up = False
+        self.gave_up = False
         self._thread = threading.Thread(target=self._supervise, name="supervisor", daemon=True)
 
     def __enter__(self) -> Self:
@@ -30,11 +37,6 @@ class SupervisedWorker:
         self._stopping.set()
         self._thread.join()
 
-    def check(self) -> None:
-        """Raises if the worker ended with an error of its own, which a restart will not mend."""
-        if self._gave_up:
-            raise StoreError("The worker cannot run. The photos are stored, and wait for it.")
-
     def _supervise(self) -> None:
         command = [sys.executable, "-P", "-m", "earleaf", "worker", "--attached"]
         while not self._stopping.is_set():
@@ -43,8 +45,27 @@ class SupervisedWorker:
                 while worker.poll() is None and not self._stopping.wait(0.02):
                     pass
                 worker.kill()
-            self._gave_up = worker.returncode == 1
-            self._stopping.wait(_PAUSE_AFTER_ERROR_S if self._gave_up else 0.5)
+            self.gave_up = worker.returncode == 1
+            self._stopping.wait(_PAUSE_AFTER_ERROR_S if self.gave_up else 0.5)
+
+
+class Waiting(SupervisedWorker):
+    """For a command that waits for photos. Beside a server's worker, its own only stands by."""
+
+    def __init__(self, access: Access) -> None:
+        super().__init__(access.store.settings)
+        self._access = access
+        self._left, self._since = 0, time.monotonic()
+
+    def pause(self, left: int, seconds: float = 0.05) -> None:
+        """Raises where more waiting would not help."""
+        if self.gave_up:
+            raise StoreError("The worker cannot run. The photos are stored, and wait for it.")
+        if left != self._left:
+            self._left, self._since = left, time.monotonic()
+        elif time.monotonic() > self._since + _PATIENCE_S and (found := faults(self._access)):
+            raise StoreError(f"{found[0]} The photos are stored, and wait for the worker.")
+        time.sleep(seconds)
 
 
 def end_with_parent() -> None:

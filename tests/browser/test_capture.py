@@ -265,8 +265,8 @@ def test_the_owner_invites_a_grower_and_revoking_closes_a_page_that_is_open(
     ana.reload()
     ana.locator(".st-key-member-2").get_by_role("button", name="Revoke").click()
     expect(ana.get_by_text("Revoked:")).to_be_visible()
-    go_to(grower, "Overview")
-    expect(grower.get_by_text("You are signed out.")).to_be_visible()
+    expect(grower.get_by_text("You are signed out.")).to_be_visible()  # with no click
+    expect(grower.get_by_text("My farm")).to_have_count(0)
 
 
 def test_a_chosen_field_does_not_follow_the_scout_and_a_failing_photo_blocks_no_other(owner, scout):

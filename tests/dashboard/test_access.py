@@ -2,9 +2,14 @@ from collections import defaultdict
 from datetime import date
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from core.roles import Role
-from earleaf import accounts, boundaries, farms, follow_up, team
+from dashboard.gate import MAX_BODY_BYTES
+from dashboard.server import routes
+from dashboard.views.app import PAGES
+from db import assessments
+from earleaf import accounts, boundaries, farms, follow_up, models, stored_models, team
 from earleaf.access import open_farm, open_locally
 from tests.running import PASSWORD
 from tests.samples import IN_WEST, assessment, geojson, gpx, photo
@@ -48,10 +53,39 @@ RULES = {
     "GET /v1/treatments": (GROWER, {}),
     "POST /v1/treatments": (OWNER, {"json": {"field": 1, "day": "2026-07-04"}}),
     "DELETE /v1/treatments/{treatment_id}": (OWNER, {}),
+    "GET /v1/status": (OWNER, {}),
+    "POST /v1/status/retry": (OWNER, {}),
+    "GET /v1/models": (GROWER, {}),
+    "GET /v1/models/{model}/comparison/{other}": (GROWER, {}),
+    "GET /v1/models/{model}/trial": (GROWER, {}),
+    "POST /v1/models/{model}/trial": (OWNER, {}),
+    "POST /v1/models/{model}/photos/{photo_id}": (OWNER, {}),
+    "GET /v1/models/{model}/photos/{photo_id}/overlay": (GROWER, {}),
+    "GET /v1/models/{model}/photos/{photo_id}/heatmap": (GROWER, {}),
+    "POST /v1/models/{model}/activation": (OWNER, {}),
 }
-IN_PATHS = defaultdict(
-    lambda: 1, picture="overlay", key="stop-0001", export="photos", kind="csv", sheet="counts"
-)
+IN_PATHS = defaultdict(lambda: 1, picture="overlay", key="stop-0001", export="photos", kind="csv")
+IN_PATHS |= {"sheet": "counts", "model": "earleaf-1", "other": "yolo11n"}
+
+# Every route beside the API: an address that it answers, and whether that needs a sign-in.
+OTHER_ROUTES = {
+    "/healthz": ("/healthz", False),
+    "/sign-in": ("/sign-in", False),
+    "/join/{invitation}": ("/join/used-up", False),
+    "/sign-out": ("/sign-out", True),
+    "/capture": ("/capture", True),
+    "/capture/": ("/capture/", True),
+    "/capture/worker.js": ("/capture/worker.js", False),
+    "/api": ("/api/v1/fields", True),
+    "/assets/leaflet": ("/assets/leaflet/leaflet.js", False),
+    "/assets": ("/assets/base.css", False),
+}
+PAGE_RULES = {
+    GROWER: "overview map more compare export fields follow-up models "
+    "photo photos rules team trend",
+    SCOUT: "upload place tables",
+    OWNER: "review field side-by-side status trial",
+}
 
 
 def call(client, route, **query):
@@ -65,6 +99,10 @@ def call(client, route, **query):
 def _scouted(access, add_photo):
     boundaries.import_fields(access, "f", geojson())
     add_photo(photo(), assessment(5), field_id=1)
+    model_id = stored_models.register(access.store, models.find(access.store.settings))
+    with access.write(OWNER) as connection:
+        assessments.record(connection, 1, model_id, assessments.pack(assessment(7)))
+        assessments.keep_heatmap(connection, 1, model_id, b"a picture")
 
 
 def test_every_route_has_a_rule(client_for):
@@ -72,6 +110,51 @@ def test_every_route_has_a_rule(client_for):
     assert {f"{method.upper()} {path}" for path in paths for method in paths[path]} == set(RULES)
 
 
+def test_every_other_route_has_a_rule_and_streamlits_own_need_a_sign_in(store, client_for):
+    assert {route.path for route in routes(store)} == set(OTHER_ROUTES)
+    streamlits = [(path, True) for path in ("/", "/map", "/media/a.jpg", "/_stcore/host-config")]
+    for path, private in (*OTHER_ROUTES.values(), *streamlits):
+        assert (client_for(None).get(path).status_code == 401) is private, path
+
+
+def _page(store, secret):
+    import streamlit as st
+
+    from dashboard.views.app import PAGES, draw_page
+
+    pages = {name: st.Page(lambda: None, url_path=name) for name in PAGES}
+    st.navigation(list(pages.values()), position="hidden")
+    draw_page(store, secret, st.session_state["path"], pages)
+
+
+@pytest.mark.usefixtures("_scouted")
+@pytest.mark.parametrize("role", [None, *Role])
+def test_each_role_can_open_just_the_pages_that_its_rule_says(store, client_for, role):
+    rules = {path: needed for needed, paths in PAGE_RULES.items() for path in paths.split()}
+    assert set(rules) == set(PAGES)
+    secret = client_for(role).cookies.get("earleaf")
+    page = AppTest.from_function(_page, args=(store, secret), default_timeout=60)
+    for path, needed in rules.items():
+        page.session_state["path"] = path
+        page.query_params.update(id="1", field="1")
+        faults = [fault.message for fault in page.run().exception]
+        shown = " ".join(element.proto.body for element in page.get("html"))
+        if not role:
+            assert "You are signed out" in shown, path
+            assert "My farm" not in shown, path
+        elif role.covers(needed):
+            assert not faults, path
+        else:
+            assert faults[0].startswith("Only a"), path
+            assert "West" not in shown, path
+
+
+def test_a_body_that_is_no_file_has_a_limit(client_for):
+    name = "x" * MAX_BODY_BYTES
+    assert client_for(OWNER).post("/api/v1/fields", json={"name": name}).status_code == 413
+
+
+@pytest.mark.on_both_stores
 @pytest.mark.usefixtures("_scouted")
 @pytest.mark.parametrize("role", [None, *Role])
 def test_each_role_can_do_just_what_its_rule_says(client_for, role):

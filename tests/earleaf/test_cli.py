@@ -2,34 +2,15 @@ import csv
 import json
 import re
 import socket
-import subprocess
 from pathlib import Path
 
 import openpyxl
 import pytest
 
 from earleaf.settings import Settings
-from tests.running import COMMAND
 from tests.samples import IN_WEST, OUTSIDE, geojson, photo, zipped
 
 pytestmark = pytest.mark.usefixtures("assessor")
-
-
-@pytest.fixture
-def earleaf(tmp_path):
-    def run(*arguments, status=0):
-        done = subprocess.run(
-            [*COMMAND, *map(str, arguments)],
-            cwd=tmp_path,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=180,
-        )
-        assert done.returncode == status, done.stderr
-        assert "Traceback" not in done.stderr
-        return done
-
-    return run
 
 
 def lines(done):
@@ -107,14 +88,20 @@ def test_a_listing_says_which_seasons_it_leaves_out(earleaf, add_photo):
 
 
 def test_models_are_listed_with_the_default(earleaf):
-    (model,) = lines(earleaf("models", "list", "--json"))
+    model, *others = lines(earleaf("models", "list", "--json"))
+    assert [(m["architecture"], m["default"]) for m in others] == [
+        ("ckm-yolo11", False),
+        ("yolo-fdlu-n", False),
+        ("yolo11n", False),
+    ]
     assert list(model) == ["name", "architecture", "default", "parameters", "gflops"]
     assert (model["name"], model["default"]) == ("earleaf-1", True)
 
 
 def test_errors_name_their_cause(earleaf, monkeypatch, tmp_path):
     assert (
-        "The models are: earleaf-1" in earleaf("analyze", "a.jpg", "--model", "x", status=1).stderr
+        "The models are: ckm-yolo11, earleaf-1"
+        in earleaf("analyze", "a.jpg", "--model", "x", status=1).stderr
     )
     assert "gone.kml cannot be read" in earleaf("fields", "import", "gone.kml", status=1).stderr
     with socket.create_server(("127.0.0.1", 0)) as taken:

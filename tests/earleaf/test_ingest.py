@@ -15,6 +15,7 @@ FIX = Position(*IN_EAST, PositionSource.BROWSER, 4)
 NINE = datetime.fromisoformat("2026-07-01T09:00:00-05:00")
 
 
+@pytest.mark.on_both_stores
 def test_each_file_gets_a_receipt_and_the_original_is_kept_untouched(access):
     data = photo()
     files = [
@@ -27,7 +28,7 @@ def test_each_file_gets_a_receipt_and_the_original_is_kept_untouched(access):
     assert "not a readable" in refused.message
     (stored,) = photos.find(access, PhotoFilter())
     assert (stored.name, stored.id) == ("a.jpg", duplicate.photo_id)
-    assert photos.original(access, stored).read_bytes() == data
+    assert photos.original(access, stored) == data
 
 
 def test_nothing_is_confirmed_when_the_disk_is_full(access, add_photo, monkeypatch):
@@ -40,9 +41,10 @@ def test_nothing_is_confirmed_when_the_disk_is_full(access, add_photo, monkeypat
         with pytest.raises(StoreError, match="No space left"):
             add_photo(data)
     assert photos.count(access, PhotoFilter()) == 0
-    assert photos.original(access, photos.get(access, add_photo(data))).read_bytes() == data
+    assert photos.original(access, photos.get(access, add_photo(data))) == data
 
 
+@pytest.mark.on_both_stores
 def test_a_photo_and_its_job_are_one_commit(access, add_photo, monkeypatch):
     monkeypatch.setattr(access.store.queue(), "add", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):

@@ -5,12 +5,11 @@ import pytest
 from core.errors import InputError, NotFoundError
 from core.labels import Label
 from core.roles import Role
-from db import assessments
 from db.photos import PhotoFilter
 from earleaf import boundaries, farms, photos, placing, priorities, review, trash
 from earleaf.access import open_locally
 from earleaf.seasons import season_of
-from tests.samples import IN_EAST, IN_WEST, assessment, geojson, photo
+from tests.samples import IN_EAST, IN_WEST, assessment, geojson, photo, record
 
 
 @pytest.fixture
@@ -26,13 +25,7 @@ def top(access):
 def test_a_correction_outranks_the_model_survives_a_rerun_and_can_be_undone(owner, add_photo):
     photo_id = add_photo(photo(IN_WEST), assessment(20))
     review.change(owner, photo_id, [Label.LEAF_BLIGHT], 2)
-    with owner.write(Role.OWNER) as connection:
-        assessments.record(
-            connection,
-            photo_id,
-            assessments.register_model(connection, "new", "new", {}),
-            assessment(30),
-        )
+    record(owner.store, photo_id, assessment(30), "new")
     stored = photos.get(owner, photo_id)
     assert (stored.result.disease, stored.result.severity, top(owner)) == (
         "leaf_blight",
@@ -42,9 +35,9 @@ def test_a_correction_outranks_the_model_survives_a_rerun_and_can_be_undone(owne
 
     review.undo(owner, photo_id)
     assert (photos.get(owner, photo_id).result.severity, top(owner)) == (30, "reinspect")
-    (record,) = review.history(owner, stored)
-    assert record.who == "Ana"
-    assert record.made_at <= record.undone_at
+    (kept,) = review.history(owner, stored)
+    assert kept.who == "Ana"
+    assert kept.made_at <= kept.undone_at
 
 
 def test_excluding_and_moving_are_undone_in_turn(owner, add_photo):
@@ -113,7 +106,7 @@ def test_an_expired_photo_is_gone_for_good_unless_another_farm_holds_the_file(
         trash.set_deleted(owner, stored.id, True)
     monkeypatch.setattr(trash, "KEPT_FOR", timedelta(seconds=-1))
     trash.empty_expired(owner.store)
-    assert photos.original(other, kept).read_bytes() == shared
+    assert photos.original(other, kept) == shared
     assert photos.count(owner, PhotoFilter(deleted=None)) == 0
     with pytest.raises(NotFoundError):
         photos.original(owner, ours[1])

@@ -1,26 +1,51 @@
 """The worker in a process of its own, killed and crashed for real."""
 
-import sqlite3
 import subprocess
 import sys
+from contextlib import contextmanager
+
+import pytest
 
 from core.photos.sources import PhotoFile
+from db.files import Kind
 from db.photos import PhotoFilter
-from earleaf import photos
+from db.queue import Job
+from earleaf import photos, status
+from earleaf.access import open_locally
 from earleaf.ingest import receive
+from earleaf.settings import Settings
+from earleaf.store import Store
+from earleaf.worker.assessing import Assessing
 from tests.running import COMMAND, wait_for
 from tests.samples import photo
 
 # A worker whose decoder takes the whole process down on one file, as a native crash would.
 CRASHING = """
 import os
-from core.inference import assessor
+from core.inference import openvino_runtime as runtime
 from earleaf.worker import jobs
 from earleaf.cli import main
 
-decode = assessor.decode
-assessor.decode = lambda data: os._exit(9) if data.endswith(b"poison") else decode(data)
+decode = runtime.decode
+runtime.decode = lambda data: os._exit(9) if data.endswith(b"poison") else decode(data)
 jobs.RECOVERIES = 1
+main()
+"""
+
+
+HANGING = """
+import time
+from earleaf.worker.assessing import Assessing
+from earleaf.cli import main
+
+Assessing.do = lambda *_: time.sleep(600)
+main()
+"""
+IMPATIENT = """
+from db import workers
+from earleaf.cli import main
+
+workers.SILENT_FOR /= 3
 main()
 """
 
@@ -29,32 +54,72 @@ def waiting(access):
     return photos.count(access, PhotoFilter(waiting=True))
 
 
-def test_a_killed_worker_loses_nothing_and_a_corrupt_file_fails_alone(access, add_photo, assessor):
-    cut = add_photo(photo()[:9000])
-    ids = [add_photo(photo()) for _ in range(40)]
-    for left in 36, 0:
-        with subprocess.Popen([*COMMAND, "worker"]) as worker:
-            try:
-                wait_for(lambda left=left: waiting(access) <= left)
-            finally:
-                worker.kill()
-        assert (waiting(access) > 0) == (left > 0)
+@contextmanager
+def worker(*command):
+    with subprocess.Popen([*(command or COMMAND), "worker"]) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
-    assert "cut short" in photos.get(access, cut).result.message
-    assert {photos.get(access, photo_id).result.status for photo_id in ids} == {"assessed"}
-    with sqlite3.connect(access.store.database.url.database) as connection:
-        assert connection.execute("select count(*) from assessments").fetchone() == (41,)
+
+def test_any_number_of_workers_share_the_queue_and_take_over_from_a_dead_one(
+    move_to_large, assessor
+):
+    move_to_large()
+    with Store(Settings()) as store:
+        access = open_locally(store)
+        files = [
+            PhotoFile("cut.jpg", photo()[:9000]),
+            *(PhotoFile("a", photo()) for _ in range(47)),
+        ]
+        cut, *rest = (receipt.photo_id for receipt in receive(access, files))
+        with worker(sys.executable, "-c", HANGING) as first:
+            wait_for(lambda: len(store.queue().client.list_workflows(status="PENDING")) == 3)
+            with worker(sys.executable, "-c", IMPATIENT):
+                wait_for(lambda: len(status.status(access).workers) == 2)
+                assert waiting(access) == 48  # a living worker's jobs are left to it
+                first.kill()
+                wait_for(lambda: not waiting(access))
+        assert "cut short" in photos.get(access, cut).result.message
+        assert {photos.get(access, photo_id).result.status for photo_id in rest} == {"assessed"}
+
+
+@pytest.mark.on_both_stores
+def test_a_scouts_photo_goes_ahead_of_a_batch_however_that_is_sent(access, add_photo):
+    for _ in range(5):
+        add_photo(photo())
+    add_photo(photo(), stop_key="stop-0001")
+    jobs = access.store.queue().client.list_workflows()
+    places = {job.input["args"][0]["photo_ids"][0]: (job.queue_name, job.priority) for job in jobs}
+    assert (places[5], places[6]) == (("main", 5), ("prompt", 1))
+
+
+@pytest.mark.on_both_stores
+def test_a_failed_photo_is_shown_and_can_be_retried(access, add_photo):
+    photo_id, work = add_photo(data := photo()), Assessing(access.store)
+    access.store.files.remove(Kind.ORIGINAL, photos.get(access, photo_id).sha256)
+    work.do(Job([photo_id]))
+    found = status.status(access)
+    assert (found.failed, found.waiting) == (1, 0)
+    assert "original is missing" in found.latest_failed[0].result.message
+    assert "No worker is running" in found.problems[0]
+
+    add_photo(data)
+    assert (status.retry_failed(access), waiting(access)) == (1, 1)
+    work.do(Job([photo_id]))
+    assert (status.status(access).failed, photos.get(access, photo_id).result.status) == (
+        0,
+        "assessed",
+    )
 
 
 def test_a_file_that_crashes_the_worker_is_set_aside_and_its_batch_goes_on(access, assessor):
     files = [PhotoFile("poison.jpg", photo() + b"poison"), PhotoFile("fine.jpg", photo())]
     poison, fine = receive(access, files)
     for _ in range(8):
-        with subprocess.Popen([sys.executable, "-c", CRASHING, "worker"]) as worker:
-            try:
-                wait_for(lambda worker=worker: worker.poll() or not waiting(access))
-            finally:
-                worker.kill()
+        with worker(sys.executable, "-c", CRASHING) as process:
+            wait_for(lambda process=process: process.poll() or not waiting(access))
         if not waiting(access):
             break
     assert "crashed" in photos.get(access, poison.photo_id).result.message

@@ -25,6 +25,9 @@ export function localTime() {
 
 export async function showStopForm(scouting) {
   farm = scouting.farm.id;
+  document.getElementById("not-looked-for").textContent = scouting.not_looked_for
+    ? `Photos are not checked for: ${scouting.not_looked_for}. Record what you see here.`
+    : "";
   if (pests.length) return;
   const options = (pairs) =>
     [["", "Not noted"], ...pairs].map(([value, words]) => make("option", { value }, words));

@@ -18,16 +18,6 @@ def upgrade() -> None:
         sa.UniqueConstraint("folded_name", name=op.f("uq_accounts_folded_name")),
     )
     op.create_table(
-        "farms",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("latitude", sa.Double(), nullable=True),
-        sa.Column("longitude", sa.Double(), nullable=True),
-        sa.Column("rules", sa.JSON(), nullable=False),
-        sa.Column("area_unit", sa.Text(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_farms")),
-    )
-    op.create_table(
         "models",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("identity", sa.Text(), nullable=False),
@@ -37,6 +27,15 @@ def upgrade() -> None:
         sa.UniqueConstraint("identity", name=op.f("uq_models_identity")),
     )
     op.create_table("revision", sa.Column("number", sa.BigInteger(), nullable=False))
+    op.create_table(
+        "workers",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("device", sa.Text(), nullable=True),
+        sa.Column("fault", sa.Text(), nullable=True),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_workers")),
+    )
     op.create_table(
         "credentials",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -54,6 +53,18 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_credentials_account_id"), "credentials", ["account_id"], unique=False)
+    op.create_table(
+        "farms",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("latitude", sa.Double(), nullable=True),
+        sa.Column("longitude", sa.Double(), nullable=True),
+        sa.Column("rules", sa.JSON(), nullable=False),
+        sa.Column("area_unit", sa.Text(), nullable=False),
+        sa.Column("model_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("fk_farms_model_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_farms")),
+    )
     op.create_table(
         "fields",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -172,6 +183,7 @@ def upgrade() -> None:
         sa.Column("severity", sa.Double(), nullable=True),
         sa.Column("disease", sa.Text(), nullable=True),
         sa.Column("findings", sa.Text(), nullable=True),
+        sa.Column("from_boxes", sa.Boolean(), nullable=True),
         sa.Column("reviewed", sa.Boolean(), nullable=False),
         sa.Column("corrected", sa.Boolean(), nullable=False),
         sa.Column("excluded", sa.Boolean(), nullable=False),
@@ -184,6 +196,14 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_photos_visit_id"), "photos", ["visit_id"], unique=False)
+    op.create_index(
+        "ix_photos_waiting",
+        "photos",
+        ["farm_id"],
+        unique=False,
+        sqlite_where=sa.text("status IS NULL"),
+        postgresql_where=sa.text("status IS NULL"),
+    )
     op.create_table(
         "stops",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -219,6 +239,7 @@ def upgrade() -> None:
         sa.Column("severity", sa.Double(), nullable=True),
         sa.Column("disease", sa.Text(), nullable=True),
         sa.Column("findings", sa.Text(), nullable=False),
+        sa.Column("from_boxes", sa.Boolean(), nullable=False),
         sa.Column("made_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("fk_assessments_model_id")),
         sa.ForeignKeyConstraint(["photo_id"], ["photos.id"], name=op.f("fk_assessments_photo_id")),
@@ -241,6 +262,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_corrections")),
     )
     op.create_index(op.f("ix_corrections_photo_id"), "corrections", ["photo_id"], unique=False)
+    op.create_table(
+        "heatmaps",
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.Column("picture", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("fk_heatmaps_model_id")),
+        sa.ForeignKeyConstraint(["photo_id"], ["photos.id"], name=op.f("fk_heatmaps_photo_id")),
+        sa.PrimaryKeyConstraint("photo_id", "model_id", name=op.f("pk_heatmaps")),
+    )
     op.create_table(
         "outlines",
         sa.Column("assessment_id", sa.Integer(), nullable=False),

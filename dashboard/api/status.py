@@ -1,0 +1,35 @@
+"""The queue, the workers and failed photos."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from dashboard.api.models import Queued
+from dashboard.api.requests import OnFarm
+from db.workers import Heartbeat
+from earleaf import status
+
+router = APIRouter(tags=["status"])
+
+
+class Status(BaseModel):
+    problems: list[str]
+    waiting: int
+    jobs: int
+    workers: list[Heartbeat]
+    model: str
+    database: str
+    storage: str
+    free_bytes: int
+    failed: int
+
+
+@router.get("/status")
+def get_status(access: OnFarm) -> Status:
+    """`waiting` and `failed` count this farm's photos; `jobs` counts the queue of all farms."""
+    return Status.model_validate(status.status(access), from_attributes=True)
+
+
+@router.post("/status/retry", status_code=202)
+def retry_failed(access: OnFarm) -> Queued:
+    """Queues the farm's failed photos again."""
+    return Queued(photos=status.retry_failed(access))

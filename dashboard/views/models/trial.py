@@ -1,0 +1,82 @@
+"""A candidate model on the farm's own photos: what would change, and making it the active one."""
+
+import streamlit as st
+
+from core.models.card import Model
+from core.season import Season
+from core.wording import counted
+from dashboard.views.filters import choose, season
+from dashboard.views.models.frame import header
+from dashboard.views.parts import done, notice, page_of, redraw_when, show
+from dashboard.views.viewer import Viewer
+from earleaf import comparison, models, trials
+from earleaf.answers import headline
+from earleaf.looks import photo_look, standing_look
+from earleaf.trials import Trial
+
+_FIELDS, _TILES = 20, 12
+
+
+def draw(viewer: Viewer) -> None:
+    access, active = viewer.access, trials.active(viewer.access)
+    header(viewer, "Try a model on your fields", f"Nothing changes while {active.name} is active.")
+    every = models.available(access.store.settings)
+    others = {m.card.name: m for m in every if m.card.identity != active.identity}
+    with st.container(horizontal=True, key="filters"):
+        shown = season(viewer)
+        name = choose("Candidate", "candidate", {name: name for name in others}, "Choose a model")
+    if not name:
+        notice("warn", "Choose a candidate. It assesses your photos in the background.")
+        return
+    candidate = others[name]
+    _start(viewer, candidate, shown)
+    if (trial := trials.outcome(access, candidate, shown)).compared:
+        _outcome(viewer, trial, f"{active.name},{name}")
+
+    with st.container(border=True):
+        show("text", f"Use {name} in place of {active.name}", "subtitle")
+        notice("warn", comparison.bias_words(access.store.settings, candidate))
+        if blind := candidate.card.blind_spots:
+            show("text", f"It does not look for: {blind}.")
+        show("text", "Corrections stand, and every earlier assessment is kept, so you can go back.")
+        read = st.checkbox("I have read its bias", key=f"read-{name}")
+        if st.button("Make it the active model", type="primary", disabled=not read):
+            left = trials.activate(access, candidate, shown)
+            st.query_params["candidate"] = active.name
+            again = [f"{counted(left, 'photo')} will be assessed again in the background."]
+            done(
+                f"{name} is active. To go back, activate {active.name} below.",
+                again if left else [],
+            )
+
+
+def _start(viewer: Viewer, candidate: Model, shown: Season) -> None:
+    access, key = viewer.access, f"trying-{candidate.card.identity}-{viewer.access.farm.id}-{shown}"
+    if not (unseen := trials.unseen(access, candidate, shown)):
+        st.session_state.pop(key, None)
+    elif st.session_state.get(key):
+        notice("warn", f"{counted(unseen, 'photo')} to go. This page updates by itself.")
+        redraw_when(lambda: trials.unseen(access, candidate, shown) <= 0.8 * unseen)
+    elif st.button(f"Assess {counted(unseen, 'photo')} with it", type="primary"):
+        st.session_state[key] = trials.start(access, candidate, shown)
+        st.rerun()
+
+
+def _outcome(viewer: Viewer, trial: Trial, both: str) -> None:
+    notice("warn" if trial.changes else "good", trial.words)
+    for change in trial.changes[page_of(len(trial.changes), _FIELDS, "changes")]:
+        standings = change.now.standing, change.with_candidate.standing
+        show("change", change, [(standing_look(one), one.words) for one in standings])
+    if not trial.disagreements:
+        return
+    show("text", "Where they disagree", "subtitle")
+    grid = st.container(key="gallery")
+    part = page_of(len(trial.disagreements), _TILES, "disagreements")
+    for pair in trial.disagreements[part]:
+        with grid, st.container(key=f"card-photo-{pair.photo_id}"):
+            now = f"{'Reviewed' if pair.reviewed else 'Now'}: {headline(pair.in_use)}"
+            url = viewer.api(f"photos/{pair.photo_id}/thumbnail")
+            show("tile", url, photo_look(pair.candidate), headline(pair.candidate), now)
+            viewer.link(
+                "side-by-side", f"Open photo {pair.photo_id}", id=pair.photo_id, models=both
+            )

@@ -1,0 +1,1 @@
+"""Earleaf and its peers, timed side by side in one run."""

@@ -1,0 +1,106 @@
+"""Photos a second: `analyze` against its peers, and storing against `analyze`."""
+
+import json
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from core.datasets.layout import read_dataset
+from core.datasets.photo import Split
+from core.labels import LEAF_DISEASES
+from core.parallel import CORES, on_every_core
+from core.photos.imitation import Weight, imitate
+from core.photos.reading import SUFFIXES, read_facts
+from core.photos.sources import find_files
+from earleaf import models
+from earleaf.assessors import load_assessor
+from earleaf.benchmark.profile import time_shares
+from earleaf.benchmark.served import scratch_store, serving
+from earleaf.benchmark.timing import EARLEAF, Figure, Timed, timed
+from earleaf.settings import Settings
+
+_PEER = (sys.executable, "-P", "-m", "core.models.yolo.peers")
+_UPLOADS_AT_ONCE = 3  # as the upload page sends them
+
+
+def make_photos(data: Path, folder: Path, count: int) -> None:
+    """Half light and half heavy, from `data/walk` and its dataset, and a few HEIC beside them."""
+    light = [file for file in find_files([data / "walk"]) if file.suffix.lower() in SUFFIXES]
+    heavy = [
+        photo.file
+        for photo in read_dataset(data)
+        if photo.split is not Split.TEST and photo.label in LEAF_DISEASES and not photo.lab
+    ]
+    heavy = heavy[:: max(1, 2 * len(heavy) // count)]
+
+    def make(job: tuple[int, Weight]) -> None:
+        number, weight = job
+        file = folder / f"{number:04}-{weight}.{'heic' if weight is Weight.HEIC else 'jpg'}"
+        file.write_bytes(imitate(heavy if weight is Weight.HEAVY else light, number, weight))
+
+    folder.mkdir(parents=True, exist_ok=True)
+    jobs = [(n, weight) for n in range(count // 2) for weight in (Weight.LIGHT, Weight.HEAVY)]
+    list(on_every_core(make, jobs + [(n, Weight.HEIC) for n in range(max(2, count // 20))]))
+
+
+def against_peers(settings: Settings, photos: Sequence[Path], scratch: Path) -> Iterator[Figure]:
+    from core.inference.torch_runtime import has_cuda
+    from core.models.yolo.peers import write_weights
+
+    assessor = load_assessor(settings, models.find(settings))
+    jpegs = [file for file in photos if file.suffix.lower() in (".jpg", ".jpeg")] or photos
+    sizes = [(f.width * f.height / 1e6) for f in (read_facts(p.read_bytes()) for p in jpegs)]
+    weight = sum(file.stat().st_size for file in jpegs) / len(jpegs) / 1e6
+    yield Figure("Hardware", f"{assessor.runtime.name}, {CORES} cores")
+    yield Figure("Photos", len(jpegs), f"{min(sizes):.1f} to {max(sizes):.1f} MP, {weight:.1f} MB")
+
+    ours = _analyze(jpegs)
+    statuses = Counter(json.loads(line)["status"] for line in ours.lines)
+    detail = f"{statuses['assessed']} assessed; {ours.megabytes['own']} MB"
+    yield Figure("analyze, photos a second", round(ours.rate, 1), detail)
+    if heic := [file for file in photos if file.suffix.lower() == ".heic" and file not in jpegs]:
+        yield Figure("analyze on HEIC, photos a second", round(_analyze(heic).rate, 1))
+    yield from time_shares(assessor, jpegs[:: max(1, len(jpegs) // 39)])
+
+    stock, paper = (models.named(settings, name) for name in ("yolo11n", "ckm-yolo11"))
+    weights = write_weights(stock, scratch / "stock.pt")
+    peers = {"stock YOLO11n": ("stock", weights)}
+    peers["its OpenVINO export"] = "openvino", write_weights(stock, weights, openvino=True)
+    peers["the paper's pipeline"] = "paper", write_weights(paper, scratch / "paper.pt")
+    if has_cuda() and settings.device != "cpu":
+        peers = {"batched YOLO11n on the same GPU": ("batched", weights)}
+    for name, peer in peers.items():
+        theirs = timed([*_PEER, *peer, *jpegs])
+        detail = f"it does {theirs.rate:.1f} a second; {theirs.megabytes['own']} MB"
+        yield Figure(f"Times as fast as {name}", round(ours.rate / theirs.rate, 1), detail)
+
+    cold, their_cold = _analyze(jpegs[:1]), timed([*_PEER, "stock", weights, jpegs[0]])
+    detail = f"{cold.seconds:.1f} s against {their_cold.seconds:.1f} s"
+    yield Figure(
+        "Cold start, as a share of stock's", round(cold.seconds / their_cold.seconds, 2), detail
+    )
+    yield from storing(settings, jpegs, ours, scratch)
+
+
+def storing(
+    settings: Settings, photos: Sequence[Path], ours: Timed, scratch: Path
+) -> Iterator[Figure]:
+    run = timed([*EARLEAF, "ingest", *photos], scratch_store(scratch / "ingested"))
+    detail = (
+        f"{run.seconds:.1f} s against {ours.seconds:.1f} s; worker {run.megabytes['worker']} MB"
+    )
+    yield Figure("ingest, as a share of analyze", round(ours.seconds / run.seconds, 2), detail)
+
+    with serving(settings.embedded(scratch / "uploaded")) as server:
+        started = time.perf_counter()
+        list(on_every_core(server.upload, photos, _UPLOADS_AT_ONCE))
+        server.wait_for()
+        rate = len(photos) / (time.perf_counter() - started)
+    detail = "{:.1f} a second; web {own} MB, worker {worker} MB".format(rate, **server.megabytes)
+    yield Figure("HTTP upload, as a share of analyze", round(rate / ours.rate, 2), detail)
+
+
+def _analyze(photos: Sequence[Path]) -> Timed:
+    return timed([*EARLEAF, "analyze", "--json", *photos])

@@ -1,0 +1,83 @@
+"""A small farm that uses every table, and all that can be exported from one."""
+
+from datetime import date, datetime
+
+import numpy as np
+
+from core.crop import Crop
+from core.labels import Label
+from core.photos.sources import PhotoFile
+from core.position import Position, PositionSource
+from core.roles import Role
+from core.simulation import draw_leaf
+from core.stop import Notes
+from db import assessments
+from earleaf import (
+    accounts,
+    boundaries,
+    farms,
+    fields,
+    follow_up,
+    ingest,
+    review,
+    stops,
+    team,
+    trash,
+)
+from earleaf.access import open_locally
+from earleaf.exports.kinds import Export, Format
+from earleaf.exports.writing import write
+from earleaf.seasons import season_of
+from earleaf.selection import Selection
+from earleaf.throttle import Throttle
+from tests.running import PASSWORD
+from tests.samples import IN_EAST, IN_WEST, OUTSIDE, geojson, photo, record
+
+_EXPORTS = {
+    Export.PRIORITIES: Format.CSV,
+    Export.PHOTOS: Format.CSV,
+    Export.POINTS: Format.GEOJSON,
+    Export.HOTSPOTS: Format.GEOJSON,
+}
+
+
+def scout_a_season(access):
+    """Six photos, of which the last still waits."""
+    store, when = access.store, datetime.fromisoformat("2026-07-01T09:00:00-05:00")
+    boundaries.import_fields(access, "f", geojson())
+    attempt = accounts.Attempt("Río Añil", PASSWORD, "", "Phone")
+    accounts.join(store, team.invite(access, Role.OWNER), attempt, Throttle())
+    team.invite(access, Role.SCOUT)
+    farms.set_rules(access, {"mild_up_to": 8})
+    access = open_locally(store)
+    notes = Notes(stage="V10", plants_examined=10, plants_affected=4, pests={Label.BORER_MOTH: 2})
+    stops.record(
+        access, "stop-0001", notes, when, Position(*IN_WEST, PositionSource.BROWSER, 4), None
+    )
+    for number, at in enumerate([IN_WEST, IN_WEST, IN_EAST, IN_EAST, OUTSIDE, IN_EAST], start=1):
+        leaf = draw_leaf(Label.LEAF_BLIGHT, 5 * number, np.random.default_rng(number))
+        file = PhotoFile(
+            f"{number}.jpg", photo(at, "2026-07-01 09:00:00", pixels=leaf.pixels[::5, ::5])
+        )
+        list(
+            ingest.receive(
+                access, [file], ingest.Details(stop_key="stop-0001" * (number == 1) or None)
+            )
+        )
+        if number < 6:
+            record(store, number, leaf.assessment)
+    with store.database.write() as connection:
+        assessments.keep_heatmap(connection, 1, 1, b"a picture")
+    review.change(access, 2, [Label.RUST], 40)
+    review.confirm(access, 3)
+    trash.set_deleted(access, 4, True)
+    fields.set_crop(access, 1, season_of(access), Crop("DKC 62", None, date(2026, 5, 1)))
+    follow_up.record_treatment(access, 1, date(2026, 7, 2), "Fungicide")
+    follow_up.assign_recheck(access, 2, 1, date(2026, 7, 8))
+
+
+def every_export(access):
+    selection = Selection(season_of(access), as_of=date(2026, 7, 10))
+    return {
+        f"{name}.{kind}": write(access, name, kind, selection) for name, kind in _EXPORTS.items()
+    }
