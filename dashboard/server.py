@@ -34,6 +34,7 @@ _STREAMLIT = {
     "client.toolbarMode": "minimal",
     "global.developmentMode": False,
     "logger.level": "warning",
+    "runner.postScriptGC": False,  # a full collection after every click stalls a large farm's pages
     "server.fileWatcherType": "none",
     "server.headless": True,
     "server.maxUploadSize": MAX_BYTES // 2**20,

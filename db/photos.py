@@ -1,6 +1,6 @@
 """Photos, each with its result in use."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import lru_cache
@@ -143,16 +143,17 @@ def add(
 def with_content(connection: Connection, farm: Farm, sha256: str) -> Photo | None:
     """Deleted or not."""
     known = connection.scalar(select(photos.c.id).filter_by(farm_id=farm.id, sha256=sha256))
-    return find(connection, farm, PhotoFilter(ids=[known], deleted=None))[0] if known else None
+    found = list(each(connection, farm, PhotoFilter(ids=[known], deleted=None))) if known else []
+    return found[0] if found else None
 
 
-def find(
+def each(
     connection: Connection,
     farm: Farm,
     wanted: PhotoFilter,
     limit: int | None = None,
     offset: int = 0,
-) -> list[Photo]:
+) -> Iterator[Photo]:
     """The latest day first, and within a day the worst first."""
     columns = (
         *photos.c["id", "sha256", "name", "media_type", "width", "height"],
@@ -174,7 +175,8 @@ def find(
         .outerjoin(models, models.c.id == assessments.c.model_id)
     )
     scale = farm.rules.scale
-    return [_from_row(row, scale) for row in connection.execute(_ordered(query))]
+    rows = connection.execute(_ordered(query).execution_options(yield_per=2000))
+    return (_from_row(row, scale) for part in rows.partitions() for row in part)
 
 
 def ids(
@@ -184,7 +186,7 @@ def ids(
     limit: int | None = None,
     offset: int = 0,
 ) -> list[int]:
-    """In the order of `find`."""
+    """In the order of `each`."""
     query = _ordered(_narrowed(select(photos.c.id), farm, wanted))
     return list(connection.scalars(query.limit(limit).offset(offset)))
 

@@ -11,7 +11,6 @@ from core.models.run import Run
 from earleaf import evaluations, models
 from earleaf.settings import Settings
 
-
 _FEWEST_PHOTOS = 10
 """Below this, a bootstrap interval is too narrow to call any gap real."""
 

@@ -1,5 +1,6 @@
 """Finding a farm's photos, and the pictures that show them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
 
@@ -25,16 +26,19 @@ class Picture(StrEnum):
 def find(
     access: Access, wanted: PhotoFilter, limit: int | None = None, offset: int = 0
 ) -> list[Photo]:
-    with access.read() as connection:
-        found = photos.find(connection, access.farm, wanted, limit, offset)
+    return list(each(access, wanted, limit, offset))
+
+
+def each(
+    access: Access, wanted: PhotoFilter, limit: int | None = None, offset: int = 0
+) -> Iterator[Photo]:
+    """As a stream, for a season's worth."""
     zone = access.zone
-    # A time with no offset and no place is taken to be the farm's.
-    return [
-        replace(photo, taken_at=photo.taken_at.replace(tzinfo=zone))
-        if photo.taken_at and not photo.taken_at.tzinfo
-        else photo
-        for photo in found
-    ]
+    with access.read() as connection:
+        for photo in photos.each(connection, access.farm, wanted, limit, offset):
+            # A time with no offset and no place is taken to be the farm's.
+            bare = photo.taken_at if photo.taken_at and not photo.taken_at.tzinfo else None
+            yield replace(photo, taken_at=bare.replace(tzinfo=zone)) if bare else photo
 
 
 def count(access: Access, wanted: PhotoFilter) -> int:

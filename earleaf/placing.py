@@ -121,7 +121,7 @@ def match_track(access: Access, gpx: bytes, clock_ahead: timedelta) -> int:
     during = PhotoFilter(first=(first - margin).date(), last=(last + margin).date())
     with access.write(Role.SCOUT) as connection:
         wanted = {}
-        for photo in photos.find(connection, access.farm, during):
+        for photo in photos.each(connection, access.farm, during):
             known = photo.place.position
             if photo.taken_at and (known is None or known.source is PositionSource.TRACK):
                 moment = photo.taken_at.replace(tzinfo=photo.taken_at.tzinfo or zone) - clock_ahead
@@ -138,7 +138,7 @@ def existing_field(connection: Connection, access: Access, field_id: int) -> Fie
 
 
 def existing_photos(connection: Connection, access: Access, ids: Collection[int]) -> list[Photo]:
-    found = photos.find(connection, access.farm, PhotoFilter(ids=ids))
+    found = list(photos.each(connection, access.farm, PhotoFilter(ids=ids)))
     if missing := set(ids) - {photo.id for photo in found}:
         raise NotFoundError(f"This farm has no photo #{min(missing)}.")
     return found

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from core.crop import Crop
 from core.priority.evidence import Circumstances, Visit
@@ -69,6 +69,19 @@ def rank(
     )
 
 
+class _Judgement(NamedTuple):
+    case: object
+    """All that it depends on."""
+    verdict: Verdict
+    weighing: Weighing | None
+
+
+@lru_cache(maxsize=8)
+def _latest_judgements(*_view: object) -> dict[int, _Judgement]:
+    """By field. Most writes touch one field, and the others need not be judged again."""
+    return {}
+
+
 @lru_cache(maxsize=8)
 def _rank(
     access: Access,
@@ -93,12 +106,16 @@ def _rank(
 
     listed: list[Field | None] = [*fields.every(access), *([None] if None in visited else [])]
     titles = fields.titles([field for field in listed if field])
-    judged = []
+    judged, latest = [], _latest_judgements(access.store, farm.id, season, as_of, candidate)
     for field in listed:
         key, made = field.id if field else 0, visited.get(field.id if field else None, [])
         given = Circumstances(farm.rules, today, grown.get(key, Crop()), treated.get(key))
-        verdict = judge(made, evidence, given)
-        weighing = Weighing(evidence[verdict.visit.id], given) if verdict.visit else None
+        own = {visit.id: evidence[visit.id] for visit in made if visit.id in evidence}
+        if not (known := latest.get(key)) or known.case != (made, own, given):
+            verdict = judge(made, own, given)
+            weighing = Weighing(own[verdict.visit.id], given) if verdict.visit else None
+            known = latest[key] = _Judgement((made, own, given), verdict, weighing)
+        _, verdict, weighing = known
         judged.append(
             (field, titles.get(key, UNASSIGNED_NAME), verdict, made, given.crop, weighing)
         )

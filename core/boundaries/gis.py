@@ -5,9 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pyogrio
 import shapely
-from pyogrio.errors import DataLayerError, DataSourceError
 
 from core.boundaries.features import Feature, Layer, check_count
 from core.errors import InputError
@@ -32,6 +30,9 @@ def read_geopackage(data: bytes) -> list[Layer]:
 
 
 def _read(parts: Mapping[str, bytes], suffix: str, kind: str) -> list[Layer]:
+    import pyogrio  # GDAL is large, and most farms never need it
+    from pyogrio.errors import DataLayerError, DataSourceError
+
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         for part, content in parts.items():
             Path(folder, f"fields{part}").write_bytes(content)
@@ -44,6 +45,8 @@ def _read(parts: Mapping[str, bytes], suffix: str, kind: str) -> list[Layer]:
 
 
 def _layer(path: Path, name: str) -> Layer:
+    import pyogrio
+
     check_count(pyogrio.read_info(path, layer=name, force_feature_count=True)["features"])
     meta, _, shapes, columns = pyogrio.raw.read(path, layer=name, datetime_as_string=True)
     features = [

@@ -39,7 +39,8 @@ def look_closer(
     left, top, right, bottom = np.rint([x, y, x + width, y + height] * np.tile(scale, 2)).astype(
         int
     )
-    size = (32 * max(2, round(zoom * side / 32)) for side in (width, height))
+    # In coarse steps, since the runtime prepares itself anew for each shape.
+    size = (64 * max(1, round(zoom * side / 64)) for side in (width, height))
     second = LeafOutputs(*network(resized(photo[top:bottom, left:right], *size)))
     odds = odds.copy()
     odds[y : y + height, x : x + width] = cv2.resize(

@@ -2,9 +2,9 @@
 
 import subprocess
 import sys
-import threading
 from collections.abc import Sequence
 from pathlib import Path
+from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -45,8 +45,11 @@ class OpenVinoRuntime:
         }
         engine = openvino.Core()
         self.name = f"OpenVINO on {engine.get_property('CPU', 'FULL_DEVICE_NAME').strip()}"
-        self._compiled = engine.compile_model(converted, "CPU", options)
-        self._thread = threading.local()
+        compiled = engine.compile_model(converted, "CPU", options)
+        # Each request keeps its buffers, so there is one a stream and not one a thread.
+        self._requests: SimpleQueue[openvino.InferRequest] = SimpleQueue()
+        for _ in range(STREAMS):
+            self._requests.put(compiled.create_infer_request())
         # OpenVINO's bindings set themselves up on first use, and deadlock if two threads do so.
         self(np.zeros((64, 64, 3), np.uint8))
 
@@ -54,9 +57,11 @@ class OpenVinoRuntime:
         return decode(data)
 
     def __call__(self, pixels: Pixels) -> Sequence[Floats]:
-        if not hasattr(self._thread, "request"):
-            self._thread.request = self._compiled.create_infer_request()
-        return [output[0] for output in self._thread.request.infer(pixels[None]).to_tuple()]
+        request = self._requests.get()
+        try:
+            return [output[0] for output in request.infer(pixels[None]).to_tuple()]
+        finally:
+            self._requests.put(request)
 
 
 def _convert_apart(model: Model, target: Path) -> None:

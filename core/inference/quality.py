@@ -23,7 +23,7 @@ def sharpness(grey: Pixels) -> float:
     smooth = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0)
     curvature = np.abs(cv2.Laplacian(smooth, cv2.CV_32F)[::2, ::2])
     slope = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))[::2, ::2]
-    return float(np.percentile(curvature, 99) / (np.percentile(slope, 99) + 1))
+    return _percentile(curvature, 99) / (_percentile(slope, 99) + 1)
 
 
 def fault(pixels: Pixels, width: int, height: int) -> str | None:
@@ -31,8 +31,14 @@ def fault(pixels: Pixels, width: int, height: int) -> str | None:
     if min(width, height) < _SHORTEST_SIDE:
         return f"The photo is only {width} × {height} pixels. Send it at full size."
     grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
-    if np.percentile(grey[::4, ::4], 95) < _DARKEST:
+    if _percentile(grey[::4, ::4], 95) < _DARKEST:
         return "The photo is too dark. Retake it in daylight."
     if sharpness(grey) < _LEAST_SHARPNESS:
         return "The photo is blurred or blank. Hold the leaf still, tap to focus, and retake it."
     return None
+
+
+def _percentile(values: np.ndarray, percent: int) -> float:
+    """Without NumPy's interpolation, which takes three times as long."""
+    rank = (values.size - 1) * percent // 100
+    return float(np.partition(values, rank, axis=None)[rank])

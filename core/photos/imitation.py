@@ -32,7 +32,7 @@ def imitate(sources: Sequence[Path], number: int, weight: Weight) -> bytes:
     large = cv2.resize(cv2.flip(part, int(rng.integers(-1, 2))), None, fx=scale, fy=scale)
     if weight is Weight.HEAVY:
         # Weaker in a larger photo, which keeps every file at much the same size.
-        grain = rng.normal(0, 56 / megapixels, (512, 512, 1)).astype(np.int16).repeat(3, axis=2)
+        grain = rng.normal(0, 70 / megapixels, (512, 512, 1)).astype(np.int16).repeat(3, axis=2)
         tiled = np.tile(grain, (len(large) // 512 + 1, large.shape[1] // 512 + 1, 1))
         large = cv2.add(large, tiled[: len(large), : large.shape[1]], dtype=cv2.CV_8U)
     file = io.BytesIO()

@@ -100,9 +100,12 @@ def jpeg_reduction(width: int, height: int) -> int:
 
 
 def resized(pixels: Pixels, width: int, height: int) -> Pixels:
-    shrinking = width * height < pixels.shape[0] * pixels.shape[1]
-    method = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(pixels, (max(1, width), max(1, height)), interpolation=method))
+    size = max(1, width), max(1, height)
+    excess = math.sqrt(pixels.shape[0] * pixels.shape[1] / (size[0] * size[1]))
+    if 1.6 < excess < 4:  # averaging is several times faster when it halves exactly
+        pixels = np.asarray(cv2.resize(pixels, (2 * size[0], 2 * size[1])))
+    method = cv2.INTER_AREA if excess > 1 else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(pixels, size, interpolation=method))
 
 
 def _excess(image: Image.Image, side: float) -> float:

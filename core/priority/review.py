@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from enum import IntEnum
+from functools import lru_cache
 
 from core.labels import Label
 from core.priority.evidence import Sample
@@ -31,6 +32,7 @@ class Stake(IntEnum):
         }[self]
 
 
+@lru_cache(maxsize=2000)
 def stakes(weighing: Weighing) -> list[tuple[Sample, Stake]]:
     """For each unreviewed photo with a finding: what hangs on the model being right about it.
 

@@ -24,7 +24,7 @@ _HYBRID_WEIGHTS = {Susceptibility.RESISTANT: 0.8, Susceptibility.SUSCEPTIBLE: 1.
 _WET_WEIGHT = 1.25
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Weighing:
     """One visit's evidence, under a farm's rules."""
 

@@ -23,6 +23,8 @@ Id = Annotated[int, Field(ge=1, lt=2**31)]
 Accuracy = Annotated[float, Field(gt=0, le=1e7, description="The GPS error, in metres.")]
 StopKey = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{8,64}$")]
 
+_WRITTEN_AT_ONCE = 2 * 2**20
+
 ASK_AGAIN = {"cache-control": "private, no-cache"}
 FILE_BODY = {
     "requestBody": {
@@ -93,14 +95,23 @@ async def received(
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise InputError("Send the file itself as the body (curl --data-binary), not as a form.")
     announced, start, size = int(request.headers.get("content-length", 0)), b"", 0
+
+    def write(file: IO[bytes], chunks: list[bytes]) -> None:
+        try:
+            file.write(b"".join(chunks))
+        except OSError as error:
+            raise StoreError(f"The file could not be stored: {error.strerror}.") from error
+
     with access.store.scratch() as file:
+        chunks: list[bytes] = []
         async for chunk in request.stream():
             start, size = (start + chunk[:4])[:4], size + len(chunk)
             if len(start) == 4:
                 check(start, max(size, announced))
-            try:
-                await run_in_threadpool(file.write, chunk)
-            except OSError as error:
-                raise StoreError(f"The file could not be stored: {error.strerror}.") from error
+            chunks.append(chunk)
+            # Handing over to a thread costs more than writing a chunk. The last chunk is empty.
+            if not chunk or size - file.tell() > _WRITTEN_AT_ONCE:
+                await run_in_threadpool(write, file, chunks)
+                chunks = []
         file.seek(0)
         yield file

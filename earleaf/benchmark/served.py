@@ -53,7 +53,7 @@ class Served:
         while photo_id and self.get(f"photos/{photo_id}")["status"] == "waiting":
             time.sleep(0.05)
         while not photo_id and self.get("status")["waiting"]:
-            time.sleep(0.2)
+            time.sleep(0.3)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """What goes into each table and map layer. All carry dates, sample sizes and the model's name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import shapely
@@ -71,7 +71,7 @@ def photo_table(access: Access, selection: Selection) -> Table:
     return Table(
         "Photos",
         list(_PHOTO_COLUMNS),
-        _photo_rows(access, selection, photos.find(access, selection.photos)),
+        _photo_rows(access, selection, photos.each(access, selection.photos)),
     )
 
 
@@ -80,7 +80,9 @@ def points(access: Access, selection: Selection) -> Layer:
     shapes = [
         shapely.Point(at.longitude, at.latitude) for photo in found if (at := photo.place.position)
     ]
-    return Layer("points", "Point", _PHOTO_COLUMNS, _photo_rows(access, selection, found), shapes)
+    return Layer(
+        "points", "Point", _PHOTO_COLUMNS, [*_photo_rows(access, selection, found)], shapes
+    )
 
 
 def hotspots(access: Access, selection: Selection) -> Layer:
@@ -140,7 +142,9 @@ def _surveys(
             yield entry, found, models.get(entry.field_id)
 
 
-def _photo_rows(access: Access, selection: Selection, found: list[Photo]) -> list[tuple[Cell, ...]]:
+def _photo_rows(
+    access: Access, selection: Selection, found: Iterable[Photo]
+) -> Iterator[tuple[Cell, ...]]:
     with access.read() as connection:
         visited = visits.by_field(
             connection, access.farm.id, selection.season.first, selection.last, selection.field
@@ -148,10 +152,10 @@ def _photo_rows(access: Access, selection: Selection, found: list[Photo]) -> lis
     samples = {
         (field, visit.day): visit.assessed for field, made in visited.items() for visit in made
     }
-    return [
+    return (
         (*_photo_cells(photo), samples.get((photo.place.field_id, photo.place.day)), photo.model)
         for photo in found
-    ]
+    )
 
 
 def _photo_cells(photo: Photo) -> tuple[Cell, ...]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pyogrio
 import shapely
 
 from earleaf.exports.kinds import Format
@@ -32,6 +31,8 @@ class Layer:
 
 
 def write_layer(layer: Layer, kind: Format) -> bytes:
+    import pyogrio  # GDAL is large, and most farms never need it
+
     columns = [
         _column([row[index] for row in layer.rows], of)
         for index, of in enumerate(layer.columns.values())

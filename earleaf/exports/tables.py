@@ -2,11 +2,12 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain, islice
 
-import xlsxwriter
+from rustpy_xlsxwriter import write_worksheet
 
 Cell = str | int | float | date | None
 
@@ -17,11 +18,15 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 class Table:
     title: str
     columns: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Iterable[Sequence[Cell]]
+    """They may come as a stream, so they are read once."""
 
 
 def write_csv(table: Table) -> bytes:
-    text = io.StringIO()
+    file = io.BytesIO()
+    text = io.TextIOWrapper(
+        file, "utf-8-sig", newline=""
+    )  # without the mark, Excel garbles accents
     writer = csv.writer(text)
     writer.writerow(table.columns)
     writer.writerows(
@@ -31,26 +36,23 @@ def write_csv(table: Table) -> bytes:
         ]
         for row in table.rows
     )
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
+    text.flush()
+    return file.getvalue()
 
 
 def write_xlsx(table: Table) -> bytes:
-    file = io.BytesIO()
-    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
-    with xlsxwriter.Workbook(file, options) as book:
-        sheet = book.add_worksheet(table.title)
-        sheet.write_row(0, 0, table.columns, book.add_format({"bold": True}))
-        # Never the general `write`, which turns some text into formulas and links.
-        for number, row in enumerate(table.rows, start=1):
-            for column, cell in enumerate(row):
-                if isinstance(cell, str):
-                    sheet.write_string(number, column, cell)
-                elif isinstance(cell, date):
-                    sheet.write_datetime(number, column, cell)
-                elif cell is not None:
-                    sheet.write_number(number, column, cell)
-        for column, cells in enumerate(zip(table.columns, *table.rows[:200], strict=True)):
-            sheet.set_column(column, column, min(100, 3 + max(len(str(cell)) for cell in cells)))
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(table.rows), len(table.columns) - 1)
+    """Text is always written as text, never as a formula or a link."""
+    rows, file = iter(table.rows), io.BytesIO()
+    first = list(islice(rows, 200)) or [[None] * len(table.columns)]  # the header needs a row
+    columns = zip(table.columns, *first, strict=True)
+    write_worksheet(
+        (dict(zip(table.columns, row, strict=True)) for row in chain(first, rows)),
+        file,
+        table.title,
+        freeze_row=1,
+        bold_headers=True,
+        autofilter=True,
+        datetime_format="yyyy-mm-dd",
+        column_widths=[min(100, 3 + max(len(str(cell)) for cell in cells)) for cells in columns],
+    )
     return file.getvalue()

@@ -6,7 +6,6 @@ from earleaf.exports import contents
 from earleaf.exports.dataset import write_dataset
 from earleaf.exports.gis import write_layer
 from earleaf.exports.kinds import Export, Format
-from earleaf.exports.report import write_report
 from earleaf.exports.tables import write_csv, write_xlsx
 from earleaf.selection import Selection
 
@@ -25,4 +24,8 @@ def write(access: Access, export: Export, kind: Format, selection: Selection) ->
         return (write_csv if kind is Format.CSV else write_xlsx)(_TABLES[export](access, selection))
     if export in _LAYERS:
         return write_layer(_LAYERS[export](access, selection), kind)
-    return (write_report if export is Export.REPORT else write_dataset)(access, selection)
+    if export is Export.DATASET:
+        return write_dataset(access, selection)
+    from earleaf.exports.report import write_report  # its PDF library is large
+
+    return write_report(access, selection)

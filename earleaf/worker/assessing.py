@@ -3,9 +3,13 @@
 import threading
 from functools import lru_cache
 
+from loky import get_reusable_executor
+
+from core.arrays import Pixels
 from core.assessment import Assessment, failed
 from core.errors import InputError
 from core.inference.assessor import Assessor
+from core.models.card import Model
 from core.photos.pictures import HEATMAP_SIDE, draw_heatmap, to_jpeg
 from core.photos.reading import decode
 from core.photos.sources import PhotoFile
@@ -18,7 +22,8 @@ from earleaf.assessors import load_assessor
 from earleaf.photos import keep_previews
 from earleaf.store import Store
 
-_MODELS_IN_MEMORY = 4
+_MODELS_IN_MEMORY = 3
+_EXPLAINER_IDLE_S = 60
 
 
 class Assessing:
@@ -85,8 +90,6 @@ class Assessing:
         return assessed.assessment
 
     def _explain(self, photo: Due, model_id: int) -> None:
-        from core.inference.gradcam import attention  # brings PyTorch, which few workers need
-
         with self._store.database.read() as connection:
             done = assessments.heatmap_of(connection, photo.photo_id, model_id)
         if done or not (original := self._store.files.get(Kind.ORIGINAL, photo.sha256)):
@@ -96,8 +99,15 @@ class Assessing:
         except InputError:
             return  # its assessment says why
         model = stored_models.fetch(self._store, model_id)
-        with self._loading:  # one at a time: it holds a whole network's gradients
-            picture = to_jpeg(draw_heatmap(pixels, attention(model, pixels)), HEATMAP_SIDE)
+        # In a process of its own, which ends when idle: PyTorch would double the worker's memory.
+        apart = get_reusable_executor(max_workers=1, timeout=_EXPLAINER_IDLE_S)
+        picture = apart.submit(_heatmap, model, pixels).result()
         with self._store.database.write(quietly=True) as connection:
             if assessments.due(connection, [photo.photo_id]):
                 assessments.keep_heatmap(connection, photo.photo_id, model_id, picture)
+
+
+def _heatmap(model: Model, pixels: Pixels) -> bytes:
+    from core.inference.gradcam import attention
+
+    return to_jpeg(draw_heatmap(pixels, attention(model, pixels)), HEATMAP_SIDE)

@@ -42,7 +42,7 @@ class SupervisedWorker:
         while not self._stopping.is_set():
             # The pipe closes if this process is killed, which is the worker's sign to end.
             with subprocess.Popen(command, stdin=subprocess.PIPE, env=self._environment) as worker:
-                while worker.poll() is None and not self._stopping.wait(0.02):
+                while worker.poll() is None and not self._stopping.wait(0.1):
                     pass
                 worker.kill()
             self.gave_up = worker.returncode == 1

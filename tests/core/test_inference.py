@@ -87,7 +87,7 @@ def test_faint_specks_get_a_sharper_look_at_the_leaf_alone():
     assert look_closer(photo, first, odds, leaf, network)[1] is odds
     odds[::16, 150] = 0.3
     assert np.array_equal(look_closer(photo, first, odds, leaf, network)[1] > 0.5, leaf)
-    assert seen == [((512, 160, 3), 255)]
+    assert seen == [((512, 128, 3), 255)]
 
 
 def test_a_leaf_with_two_diseases_has_both_as_findings_and_one_total_severity():

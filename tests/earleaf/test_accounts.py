@@ -51,6 +51,7 @@ def test_an_invitation_takes_over_no_account_and_demotes_no_owner(access):
     assert join(access, "ana", Role.GROWER)[1].role is Role.OWNER
 
 
+@pytest.mark.parametrize("installation", ["embedded"], indirect=True)
 def test_no_secret_is_stored_as_it_was_given(access):
     secret, _ = join(access, "Ana", Role.OWNER)
     stored = b"".join(

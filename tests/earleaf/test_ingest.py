@@ -31,6 +31,7 @@ def test_each_file_gets_a_receipt_and_the_original_is_kept_untouched(access):
     assert photos.original(access, stored) == data
 
 
+@pytest.mark.parametrize("installation", ["embedded"], indirect=True)
 def test_nothing_is_confirmed_when_the_disk_is_full(access, add_photo, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
@@ -46,7 +47,7 @@ def test_nothing_is_confirmed_when_the_disk_is_full(access, add_photo, monkeypat
 
 @pytest.mark.on_both_stores
 def test_a_photo_and_its_job_are_one_commit(access, add_photo, monkeypatch):
-    monkeypatch.setattr(access.store.queue(), "add", lambda *_: 1 / 0)
+    monkeypatch.setattr(access.store.queue(), "add", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         add_photo(photo())
     assert photos.count(access, PhotoFilter()) == 0

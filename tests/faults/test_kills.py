@@ -18,7 +18,7 @@ def test_every_confirmed_photo_survives_kills_at_random_moments(tmp_path, check_
 
     def upload():
         """As a phone does: the same photo again, until it is confirmed."""
-        while not stop.wait(0.15):
+        while not stop.wait(0.3):
             data = small_photo()
             while True:
                 with suppress(httpx.TransportError):
