@@ -83,7 +83,9 @@ def train_model(
         done = train(training, recipe, work, start=start, seconds=seconds, on_progress=on_progress)
         if not done:
             return None
-        labels = _labels([label for label in Label if label is not Label.BORER_MOTH], training)
+        taught = {photo.label for photo in training} | {*(start.card.labels if start else ())}
+        taught = (taught | {Label.UNIDENTIFIED}) - {Label.BORER_MOTH}  # it has no class for moths
+        labels = _labels([label for label in Label if label in taught], training)
         model, curves = save_model(done[0], work.parent, **card, **labels), done[1]
     model = _finish(settings, model, plan, curves, photos, datasets[0].resolve().name)
     shutil.rmtree(work)

@@ -46,7 +46,9 @@ def find_larvae(
 
     found: list[Found] = []
     for chance, box, kind in sorted(merged, key=lambda larva: -larva[0]):
-        if chance < limits.larva or any(_nested(box, np.float32(one.box)) for one in found):
+        if chance < limits.larva or any(
+            _nested(box, np.array(one.box, np.float32)) for one in found
+        ):
             continue
         label = _SPECIES.get(Name(LARVA_NAMES.start + int(kind.argmax())))
         if label and kind.max() >= limits.species:

@@ -61,16 +61,16 @@ class Trainer(DetectionTrainer):
         return batch | {"img": pixels, "progress": self.epoch / self.epochs}
 
     def save_model(self) -> Any:
-        """Whole or not at all. The best is written first, since the last says what is done."""
-        files = self.best, self.last
-        self.best, self.last = (file.with_suffix(".partial") for file in files)
+        """Each file is whole or not there, in an order that a kill at any moment leaves usable."""
+        best, last = self.best, self.last
+        self.best, self.last = best.with_suffix(".partial"), last.with_suffix(".partial")
         saved = super().save_model()
-        for partial, file in zip((self.best, self.last), files, strict=True):
-            if partial.exists():
-                partial.replace(file)
-        self.best, self.last = files
+        if self.best.exists():
+            self.best.replace(best)
         if self.stop:
             (self.save_dir / "finished").touch()
+        self.last.replace(last)
+        self.best, self.last = best, last
         self.stop |= time.time() > self.data["deadline"]
         return saved
 

@@ -1,4 +1,4 @@
-"""The first schema."""
+"""Format 1."""
 
 import sqlalchemy as sa
 from alembic import op

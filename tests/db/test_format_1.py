@@ -1,0 +1,75 @@
+"""A store that version 0.1.0 made. It is never made again: a later version must migrate it."""
+
+import shutil
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from db import assessments
+from db.photos import PhotoFilter
+from db.queue import Job
+from earleaf import accounts, backups, fields, follow_up, photos, priorities, review, stops, team
+from earleaf.access import open_farm
+from earleaf.seasons import season_of
+from earleaf.settings import Settings
+from earleaf.store import Store
+from earleaf.throttle import Throttle
+from earleaf.worker.assessing import Assessing
+from tests.running import PASSWORD
+
+DAY = date(2026, 7, 1)
+
+
+@pytest.fixture
+def owner():
+    shutil.copytree(Path(__file__).with_name("format-1"), Settings().data_dir)
+    with Store(Settings()) as store:
+        secret = accounts.sign_in(store, accounts.Attempt("Río Añil", PASSWORD, "", ""), Throttle())
+        yield open_farm(store, accounts.recognise(store, secret))
+
+
+def test_its_photos_come_back_with_their_results_outlines_and_corrections(owner):
+    found = sorted(photos.find(owner, PhotoFilter(deleted=None)), key=lambda photo: photo.id)
+    assert [(p.field, p.review, bool(p.deleted_at)) for p in found] == [
+        ("West", None, False),
+        ("West", "corrected", False),
+        ("East", "confirmed", False),
+        ("East", None, True),
+        (None, None, False),
+        ("East", None, False),
+    ]
+    assert [p.result and p.result.severity for p in found] == [5.9, 40.0, 15.9, 20.9, 25.1, None]
+    assert found[0].taken_at.isoformat() == "2026-07-01T09:00:00-05:00"
+    outlines = photos.outlines(owner, found[0])
+    assert 100 * outlines.lesion.sum() / outlines.leaf.sum() == pytest.approx(
+        found[0].result.severity, abs=0.05
+    )
+    assert {detection.label for detection in outlines.detections} == {"leaf_blight"}
+    assert [c.action for c in review.history(owner, found[1])] == ["change"]
+    assert backups.check(owner.store) == backups.Checked(6, [])
+    with owner.read() as connection:
+        assert assessments.heatmap_of(connection, 1, 1) == b"a picture"
+
+
+def test_its_farm_comes_back(owner):
+    season = season_of(owner)
+    west = next(entry for entry in priorities.rank(owner, season) if entry.name == "West")
+    assert (owner.farm.rules.mild_up_to, west.crop.hybrid) == (8, "DKC 62")
+    assert [round(field.area_ha) for field in fields.every(owner)] == [92, 92]
+    (stop,) = stops.between(owner, west.field_id, DAY, DAY)
+    assert (stop.notes.stage, stop.notes.plants_affected, stop.notes.pests) == (
+        "V10",
+        4,
+        {"borer_moth": 2},
+    )
+    assert [treatment.note for treatment in follow_up.treatments(owner, season)] == ["Fungicide"]
+    assert [recheck.due for recheck in follow_up.rechecks(owner)] == [date(2026, 7, 8)]
+    assert [(member.name, member.role) for member in team.members(owner)] == [("Río Añil", "owner")]
+
+
+def test_its_queued_jobs_still_run(owner):
+    work = Assessing(owner.store)
+    for queued in owner.store.queue().client.list_workflows(status="ENQUEUED"):
+        work.do(Job(**queued.input["args"][0]))
+    assert photos.get(owner, 6).result
