@@ -1,7 +1,7 @@
 """The sending end of the durable job queue. It shares the records' database, and their commits."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 
 from db.database import Connection, Database, store_errors
@@ -22,8 +22,6 @@ class Lane(StrEnum):
     PROMPT = "prompt"
     """For someone who is standing in a field."""
     MAIN = "main"
-    SUSPECT = "suspect"
-    """For the photos of a job that kept dying: one at a time, to find which is to blame."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,8 @@ class Job:
     """None stands for each photo's farm's active model."""
     explain: bool = False
     """Also make each photo's heatmap."""
+    suspect: bool = False
+    """Workers kept dying with this job in hand, so each photo gets a process of its own."""
 
 
 class JobQueue:
@@ -69,9 +69,8 @@ class JobQueue:
         }
         if delay_s:
             options["delay_seconds"] = delay_s
-        size = 1 if lane is Lane.SUSPECT else BATCH
-        for start in range(0, len(job.photo_ids), size):
-            part = Job(list(job.photo_ids[start : start + size]), job.model_id, job.explain)
+        for start in range(0, len(job.photo_ids), BATCH):
+            part = replace(job, photo_ids=list(job.photo_ids[start : start + BATCH]))
             self.client.enqueue_in_transaction(connection, options, asdict(part))
 
     def unfinished(self) -> int:

@@ -33,7 +33,7 @@ def fetch(store: Store, model_id: int) -> Model:
     """From this machine's own models, or else from the store."""
     with store.database.read() as connection:
         card = Card.model_validate(known.card_of(connection, model_id))
-    for model in models.available(store.settings):
+    for model in models.find(store.settings), *models.available(store.settings):
         if model.card.identity == card.identity:
             return model
     if (weights := store.files.get(Kind.WEIGHTS, card.weights_sha256)) is None:

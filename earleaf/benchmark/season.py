@@ -27,6 +27,8 @@ from earleaf.settings import Settings
 from earleaf.store import Store
 
 _PHOTOS_A_FIELD = 200
+_START = date(2026, 6, 1)
+_IN_SEASON = f"taken_at={_START}T09:00:00Z"
 _LINKS_A_FILE = 1000  # within every file system's limit
 _EXPORTS = (
     "photos.csv",
@@ -64,9 +66,7 @@ def generate(settings: Settings, count: int) -> None:
             field_id: shape.bounds for field_id, shape in sorted(fields.shapes(access).items())
         }
         with access.write(Role.OWNER) as connection:
-            generating.fill_season(
-                connection, access.farm.id, bounds, count, date(date.today().year - 1, 6, 1)
-            )
+            generating.fill_season(connection, access.farm.id, bounds, count, _START)
         # Every photo has the same previews, as links to a few files.
         pixels = draw_leaf(Label.RUST, 8, np.random.default_rng(0)).pixels
         for number in range(count + 1):
@@ -108,11 +108,13 @@ def _under_load(
         for number in range(backlog):
             archive.writestr(f"{number}.jpg", leaf + b"%d" % number)
     (folder / "scout.jpg").write_bytes(leaf)
-    server.upload(folder / "batch.zip")
+    server.upload(folder / "batch.zip", _IN_SEASON)
     waiting = server.get("status")["waiting"]
     scout = _seconds(
         "A scout's photo, behind a batch",
-        lambda: server.wait_for(server.upload(folder / "scout.jpg", "stop=benchmark")),
+        lambda: server.wait_for(
+            server.upload(folder / "scout.jpg", f"stop=benchmark&{_IN_SEASON}")
+        ),
     )
     yield Figure(scout.name, scout.value, f"{waiting:,} waiting")
     for figure in page_times(rounds=1):

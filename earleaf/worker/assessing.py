@@ -3,14 +3,9 @@
 import threading
 from functools import lru_cache
 
-from loky import get_reusable_executor
-
-from core.arrays import Pixels
 from core.assessment import Assessment, failed
 from core.errors import InputError
 from core.inference.assessor import Assessor
-from core.models.card import Model
-from core.photos.pictures import HEATMAP_SIDE, draw_heatmap, to_jpeg
 from core.photos.reading import decode
 from core.photos.sources import PhotoFile
 from db import assessments
@@ -21,9 +16,9 @@ from earleaf import models, stored_models
 from earleaf.assessors import load_assessor
 from earleaf.photos import keep_previews
 from earleaf.store import Store
+from earleaf.worker import apart
 
 _MODELS_IN_MEMORY = 3
-_EXPLAINER_IDLE_S = 60
 
 
 class Assessing:
@@ -41,9 +36,9 @@ class Assessing:
         for photo in self.due(job):
             model_id = self._model_for(job, photo)
             if model_id not in photo.made_by:
-                self.keep(job, photo, self._assess(photo, self._assessor(model_id)))
+                self._keep(job, photo, self._assess(photo, model_id, job.suspect))
             elif not photo.in_use:
-                self.keep(job, photo, None)
+                self._keep(job, photo, None)
             if job.explain:
                 self._explain(photo, model_id)
 
@@ -55,7 +50,7 @@ class Assessing:
             return [photo for photo in named if job.explain or job.model_id not in photo.made_by]
         return [photo for photo in named if not photo.in_use]
 
-    def keep(self, job: Job, photo: Due, assessment: Assessment | None) -> None:
+    def _keep(self, job: Job, photo: Due, assessment: Assessment | None) -> None:
         """Puts it in use if it is the active model's, or if the photo has nothing else."""
         model_id, packed = self._model_for(job, photo), assessment and assessments.pack(assessment)
         with self._store.database.write() as connection:
@@ -79,14 +74,20 @@ class Assessing:
     def _load(self, model_id: int) -> Assessor:
         return load_assessor(self._store.settings, stored_models.fetch(self._store, model_id))
 
-    def _assess(self, photo: Due, assessor: Assessor) -> Assessment:
+    def _assess(self, photo: Due, model_id: int, suspect: bool) -> Assessment:
         files = self._store.files
         if (data := files.get(Kind.ORIGINAL, photo.sha256)) is None:
             return failed("The original is missing. Send it again, then retry.")
-        with self._cores:
-            assessed = assessor.assess(PhotoFile(photo.sha256, data))
-            if assessed.pixels is not None and not photo.in_use:
-                keep_previews(files, photo.sha256, assessed.pixels)
+        file = PhotoFile(photo.sha256, data)
+        if suspect:
+            model = stored_models.fetch(self._store, model_id)
+            assessed = apart.assess(self._store.settings, model, file)
+        else:
+            assessor = self._assessor(model_id)
+            with self._cores:
+                assessed = assessor.assess(file)
+        if assessed.pixels is not None and not photo.in_use:
+            keep_previews(files, photo.sha256, assessed.pixels)
         return assessed.assessment
 
     def _explain(self, photo: Due, model_id: int) -> None:
@@ -98,16 +99,7 @@ class Assessing:
             pixels = decode(original)
         except InputError:
             return  # its assessment says why
-        model = stored_models.fetch(self._store, model_id)
-        # In a process of its own, which ends when idle: PyTorch would double the worker's memory.
-        apart = get_reusable_executor(max_workers=1, timeout=_EXPLAINER_IDLE_S)
-        picture = apart.submit(_heatmap, model, pixels).result()
+        picture = apart.heatmap(stored_models.fetch(self._store, model_id), pixels)
         with self._store.database.write(quietly=True) as connection:
             if assessments.due(connection, [photo.photo_id]):
                 assessments.keep_heatmap(connection, photo.photo_id, model_id, picture)
-
-
-def _heatmap(model: Model, pixels: Pixels) -> bytes:
-    from core.inference.gradcam import attention
-
-    return to_jpeg(draw_heatmap(pixels, attention(model, pixels)), HEATMAP_SIDE)

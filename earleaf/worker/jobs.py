@@ -15,7 +15,6 @@ from typing import Any, NoReturn
 from dbos import DBOS, WorkflowSerializationFormat, WorkflowStatus
 from filelock import FileLock
 
-from core.assessment import failed
 from core.errors import InputError, StoreError
 from db import queue, workers
 from db.database import store_errors
@@ -28,10 +27,9 @@ from earleaf.worker.assessing import Assessing
 
 RECOVERIES = 3
 """How often a job is resumed after its worker died, before its photos become suspects."""
-RETRY_AFTER_S = 10
 
+_RETRY_AFTER_S = 10
 _ROUND_S = 1
-_CRASHED = failed("The worker crashed on this file every time. It may be damaged.")
 _log = logging.getLogger(__name__)
 
 
@@ -101,7 +99,6 @@ class Worker:
         for lane, jobs, poll_s in (
             (Lane.PROMPT, streams, 0.05),
             (Lane.MAIN, 3 * streams, 0.1),
-            (Lane.SUSPECT, 1, 0.5),
         ):
             DBOS.register_queue(lane, worker_concurrency=jobs, polling_interval_sec=poll_s)
 
@@ -140,18 +137,15 @@ class Worker:
 
     def _follow_up(self, status: WorkflowStatus) -> None:
         job = Job(**status.input["args"][0]) if status.input else Job([])
-        left, jobs = self._assessing.due(job), self._store.queue()
-        if status.status != "ERROR" and status.queue_name == Lane.SUSPECT:
-            for photo in left:
-                self._assessing.keep(job, photo, _CRASHED)
-            return
-        again = replace(job, photo_ids=[photo.photo_id for photo in left])
+        left, jobs = [photo.photo_id for photo in self._assessing.due(job)], self._store.queue()
+        died = status.status != "ERROR"  # an error, such as a full disk, is not the photos' fault
         with self._store.database.write(quietly=True) as connection:
-            if status.status == "ERROR":  # such as a full disk: not the photos' fault
-                place = status.priority or queue.BACKGROUND
-                jobs.add(connection, again, place=place, delay_s=RETRY_AFTER_S)
-            else:
-                jobs.add(connection, again, Lane.SUSPECT)
+            jobs.add(
+                connection,
+                replace(job, photo_ids=left, suspect=job.suspect or died),
+                place=status.priority or queue.BACKGROUND,
+                delay_s=0 if died else _RETRY_AFTER_S,
+            )
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The worker in a process of its own, killed and crashed for real."""
 
+import os
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -19,20 +20,21 @@ from earleaf.worker.assessing import Assessing
 from tests.running import COMMAND, wait_for
 from tests.samples import photo
 
-# A worker whose decoder takes the whole process down on one file, as a native crash would.
+# In every process, the decoder takes the whole process down on one file, as a native crash would.
 CRASHING = """
 import os
-from core.inference import openvino_runtime as runtime
+from core.photos import reading
+
+decode = reading.decode
+reading.decode = lambda data: os._exit(9) if data.endswith(b"poison") else decode(data)
+"""
+SUSPICIOUS = """
 from earleaf.worker import jobs
 from earleaf.cli import main
 
-decode = runtime.decode
-runtime.decode = lambda data: os._exit(9) if data.endswith(b"poison") else decode(data)
 jobs.RECOVERIES = 1
 main()
 """
-
-
 HANGING = """
 import time
 from earleaf.worker.assessing import Assessing
@@ -114,11 +116,15 @@ def test_a_failed_photo_is_shown_and_can_be_retried(access, add_photo):
     )
 
 
-def test_a_file_that_crashes_the_worker_is_set_aside_and_its_batch_goes_on(access, assessor):
+def test_a_file_that_crashes_the_worker_is_set_aside_and_its_batch_goes_on(
+    access, assessor, tmp_path, monkeypatch
+):
+    (tmp_path / "sitecustomize.py").write_text(CRASHING)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     files = [PhotoFile("poison.jpg", photo() + b"poison"), PhotoFile("fine.jpg", photo())]
     poison, fine = receive(access, files)
     for _ in range(8):
-        with worker(sys.executable, "-c", CRASHING) as process:
+        with worker(sys.executable, "-c", SUSPICIOUS) as process:
             wait_for(lambda process=process: process.poll() or not waiting(access))
         if not waiting(access):
             break

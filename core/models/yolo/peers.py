@@ -4,6 +4,7 @@ Each runs as `python -m core.models.yolo.peers PEER WEIGHTS PHOTO...`, and print
 """
 
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,8 @@ def write_weights(model: Model, file: Path, *, openvino: bool = False) -> Path:
         return file
     import core.inference.openvino_runtime  # noqa: F401  (blocks the converter's telemetry)
 
-    return Path(YOLO(file).export(format="openvino", imgsz=640, device="cpu"))
+    with warnings.catch_warnings(action="ignore"):
+        return Path(YOLO(file).export(format="openvino", imgsz=640, device="cpu"))
 
 
 def _run(peer: str, weights: str, photos: Sequence[str]) -> None:

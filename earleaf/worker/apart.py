@@ -1,0 +1,47 @@
+"""Work for a child process, which ends when it is idle: what may crash, and what needs PyTorch."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
+from typing import TypeVar
+
+from loky import get_reusable_executor
+
+from core.arrays import Pixels
+from core.assessment import failed
+from core.inference.assessor import AssessedPhoto
+from core.models.card import Model
+from core.photos.pictures import HEATMAP_SIDE, draw_heatmap, to_jpeg
+from core.photos.sources import PhotoFile
+from earleaf.assessors import load_assessor
+from earleaf.settings import Settings
+
+Done = TypeVar("Done")
+
+_IDLE_S = 20
+_one_at_a_time = threading.Lock()
+
+
+def assess(settings: Settings, model: Model, file: PhotoFile) -> AssessedPhoto:
+    for _ in range(2):
+        with suppress(BrokenExecutor):
+            return _in_child(lambda: load_assessor(settings, model).assess(file))
+    return AssessedPhoto(file.name, failed("This file crashed the worker. It may be damaged."))
+
+
+def heatmap(model: Model, pixels: Pixels) -> bytes:
+    """As a JPEG. PyTorch would double the worker's own memory for good."""
+
+    def draw() -> bytes:
+        from core.inference.gradcam import attention
+
+        return to_jpeg(draw_heatmap(pixels, attention(model, pixels)), HEATMAP_SIDE)
+
+    return _in_child(draw)
+
+
+def _in_child(work: Callable[[], Done]) -> Done:
+    with _one_at_a_time:  # so that a crash has one possible cause
+        done: Done = get_reusable_executor(max_workers=1, timeout=_IDLE_S).submit(work).result()
+    return done
