@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: .venv/.run
 	$(BIN)/earleaf serve --open
 
+# One process more than a small machine has cores, since browser tests often wait.
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/.test
 	$(BIN)/ruff check .
@@ -27,7 +28,7 @@ lint-web:
 	touch $@
 
 .venv/.test: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --editable '.[dev]'
+	$(BIN)/pip install --no-compile --editable '.[dev]'
 	touch $@ .venv/.run
 
 $(BIN)/python:

@@ -120,7 +120,7 @@ def _copy(
         own, theirs = (store.settings.data_dir / name for store in (source, target))
         if own.is_dir() and own != theirs:
             shutil.copytree(
-                own, theirs, ignore=shutil.ignore_patterns("training"), dirs_exist_ok=True
+                own, theirs, ignore=shutil.ignore_patterns("training", "taught"), dirs_exist_ok=True
             )
     jobs = target.queue() if resume_work else None
     with source.database.read() as snapshot:

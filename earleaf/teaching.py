@@ -1,15 +1,21 @@
-"""Completing a dataset's labels with teacher models."""
+"""Completing a dataset's labels with teacher models, and the recipe that is built on that."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from core.datasets.layout import read_dataset, write_dataset
 from core.datasets.photo import LabelledPhoto
 from core.errors import InputError
+from core.models.card import Model
+from core.training.recipes import Recipe
 from earleaf import models
 from earleaf.assessors import load_assessor
 from earleaf.datasets import new_dataset
 from earleaf.settings import Settings
+from earleaf.training import is_trained, train_model
 
 
 def label_dataset(
@@ -33,3 +39,33 @@ def label_dataset(
         taught = complete_labels(photos, teachers, target, on_progress)
         write_dataset(target, taught)
     return taught
+
+
+def train_taught(
+    settings: Settings,
+    datasets: Sequence[Path],
+    name: str,
+    recipe: Recipe,
+    seconds: float,
+    on_progress: Callable[[float], None],
+) -> Model | None:
+    """A first model, then the teachers, then more training on their labels. Each stage resumes.
+
+    None if the time ran out first.
+    """
+    deadline, first = time.monotonic() + seconds, f"{name}-first"
+
+    def train(third: int, data: Sequence[Path], called: str, how: Recipe) -> Model | None:
+        left, report = deadline - time.monotonic(), partial(in_third, third)
+        return train_model(settings, data, called, how, seconds=left, on_progress=report)
+
+    def in_third(third: int, done: float) -> None:
+        on_progress((third + done) / 3)
+
+    if not is_trained(settings, first) and not train(0, datasets, first, recipe):
+        return None
+    taught = [models.own_folder(settings) / first / "taught" / str(n) for n in range(len(datasets))]
+    for dataset, target in zip(datasets, taught, strict=True):
+        if not (target / "photos.csv").exists():
+            label_dataset(settings, dataset, target, first, partial(in_third, 1))
+    return train(2, taught, name, replace(recipe, start=first, seed=recipe.seed + 1))

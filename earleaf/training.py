@@ -20,6 +20,7 @@ from core.scoring.evaluate import evaluate
 from core.training import machine
 from core.training.loop import train
 from core.training.recipes import DetectorRecipe, Recipe
+from core.training.yolo.folder import examples
 from core.training.yolo.trainer import train_detector
 from earleaf import evaluations, models
 from earleaf.assessors import load_assessor
@@ -62,6 +63,8 @@ def train_model(
     plan = Plan(recipe=asdict(recipe), data_fingerprint=fingerprint(photos))
     work = _work_folder(settings, name, plan)
 
+    if isinstance(recipe, DetectorRecipe):
+        training = [photo for photo, _ in examples(photos, Split.TRAIN)]
     counts = Counter(photo.source for photo in training)
     card = {
         "architecture": recipe.architecture,
@@ -90,6 +93,11 @@ def train_model(
     model = _finish(settings, model, plan, curves, photos, datasets[0].resolve().name)
     shutil.rmtree(work)
     return model
+
+
+def is_trained(settings: Settings, name: str) -> bool:
+    folder = models.own_folder(settings) / name
+    return (folder / RUN_FILE).exists() and not (folder / "training").exists()
 
 
 def _start(settings: Settings, recipe: Recipe | DetectorRecipe) -> Model | Path | None:

@@ -18,6 +18,9 @@ from tests.running import COMMAND, PASSWORD
 from tests.samples import record
 from tests.services import S3, Postgres
 
+# Several test processes share the cores, where threads that spin would starve each other.
+os.environ.update(OMP_NUM_THREADS="1", OMP_WAIT_POLICY="passive")
+
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -14,7 +14,7 @@ from core.inference.runtime import Network
 from core.labels import Label
 from core.models.card import Card, Thresholds
 from core.models.outputs import MASK_STRIDE, Disease, LeafOutputs, Mask, Sign, sigmoid, softmax
-from core.regions import filled, patches
+from core.regions import filled
 from core.severity import measure
 
 _SMALLEST_LEAF_PIECE = 0.3
@@ -33,10 +33,11 @@ def interpret(
     outputs, limits = LeafOutputs(*network(pixels)), card.thresholds
     insect, larvae = float(sigmoid(outputs.signs[Sign.INSECT])), list[Found]()
     if insect > limits.insect_hint:
-        insect, larvae = find_larvae(pixels, outputs, network, limits)
-    not_maize = sigmoid(outputs.signs[Sign.NOT_MAIZE])
-    maize = not_maize <= limits.not_maize and outputs.likeness >= limits.least_likeness
-    if not maize and (not larvae or not_maize > limits.not_a_pest):
+        insect, larvae = find_larvae(pixels, network, limits)
+    other_plant = sigmoid(outputs.signs[Sign.NOT_MAIZE]) > limits.not_maize
+    maize = not other_plant and outputs.likeness >= limits.least_likeness
+    needed = limits.sure_larva if other_plant else 0
+    if not maize and not any(larva.confidence >= needed for larva in larvae):
         return _NOT_MAIZE
     if not larvae and insect > limits.insect:
         # The masks would take its body for a lesion, so there is no severity.
@@ -86,10 +87,11 @@ def _enlarged(logits: Floats) -> Floats:
 
 
 def _main_leaf(leaf: Region) -> Region:
-    if cv2.connectedComponents(leaf.view(np.uint8))[0] <= 2:
-        return leaf
-    pieces = patches(leaf)
-    return pieces.only(pieces.areas >= _SMALLEST_LEAF_PIECE * pieces.areas.max())
+    """Its larger pieces, without holes: a hole is a large lesion, or leaf that was eaten."""
+    outlines, _ = cv2.findContours(leaf.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    least = _SMALLEST_LEAF_PIECE * max(map(cv2.contourArea, outlines), default=0)
+    kept = [outline for outline in outlines if cv2.contourArea(outline) >= least]
+    return cv2.drawContours(np.zeros(leaf.shape, np.uint8), kept, -1, (1,), cv2.FILLED) > 0
 
 
 def _mostly_green(pixels: Pixels, leaf: Region) -> bool:

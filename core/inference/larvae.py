@@ -1,5 +1,6 @@
 """Finding and naming larvae, once a first look has seen signs of an insect."""
 
+import cv2
 import numpy as np
 
 from core.arrays import Floats, Pixels
@@ -9,71 +10,55 @@ from core.labels import Label
 from core.models.card import Thresholds
 from core.models.outputs import LARVA_NAMES, LeafOutputs, Name, Sign, Thing, sigmoid, softmax
 from core.photos.reading import resized
-from core.regions import box_areas, overlaps, shared_areas
+from core.regions import overlaps, patches
 
-_WIDER_LOOKS = ((0.45, False), (0.58, True), (0.72, False))
+_WIDER_LOOKS = ((0.45, False), (0.6, True), (0.75, False))
 """Scales, and whether mirrored. A larva that fills the frame is best seen smaller."""
-_FAINTEST = 0.04
-_SAME_LARVA = 0.5
+_GRID = 96
+"""The looks' maps are averaged on a square with this side."""
+_BODY = 0.4
+_SMALLEST, _FULL_SIZE = 12, 150
+"""In cells of that grid. Below the second, a body counts for less."""
 _SPECIES = {Name.ARMYWORM_LARVA: Label.ARMYWORM_LARVA, Name.BORER_LARVA: Label.BORER_LARVA}
 
 
-def find_larvae(
-    pixels: Pixels, first: LeafOutputs, network: Network, limits: Thresholds
-) -> tuple[float, list[Found]]:
+def find_larvae(pixels: Pixels, network: Network, limits: Thresholds) -> tuple[float, list[Found]]:
     """The chance of an insect, and the larvae. One of another or no clear kind is `unidentified`.
 
-    Each box is the looks' weighted mean, and its confidence is the mean of theirs.
+    A box goes around a body, since the detection head cuts a long larva into parts. The head's
+    agreement raises its confidence.
     """
-    looks = [(first, pixels.shape, False)]
+    signs, maps, heads = [], [], []
     for scale, mirrored in _WIDER_LOOKS:
         height, width = (32 * max(2, round(scale * side / 32)) for side in pixels.shape[:2])
-        small = resized(pixels, width, height)
-        outputs = network(np.ascontiguousarray(small[:, ::-1]) if mirrored else small)
-        looks.append((LeafOutputs(*outputs), small.shape, mirrored))
-    insect = float(sigmoid(np.mean([look.signs[Sign.INSECT] for look, _, _ in looks])))
-    if insect < limits.larva_sign:
+        way = np.s_[:, :: -1 if mirrored else 1]
+        look = LeafOutputs(*network(np.ascontiguousarray(resized(pixels, width, height)[way])))
+        planes = sigmoid(look.bodies), *look.names[LARVA_NAMES]
+        maps.append([cv2.resize(plane, (_GRID, _GRID))[way] for plane in planes])
+        boxes, chances = read_boxes(look.edges, look.things[Thing.LARVA], (height, width), 0.05)
+        heads.append((_mirrored(boxes) if mirrored else boxes, chances))
+        signs.append(look.signs[Sign.INSECT])
+    if (insect := float(sigmoid(np.mean(signs)))) < limits.larva_sign:
         return insect, []
 
-    seen = [_larvae_in(*look) for look in looks]
-    boxes, chances, kinds = (np.concatenate(part) for part in zip(*seen, strict=True))
-    same, free, merged = overlaps(boxes, boxes) > _SAME_LARVA, np.ones(len(boxes), np.bool_), []
-    for index in np.argsort(-(same @ chances + chances)):
-        if free[index] and (own := same[index] & free).any():
-            free &= ~own
-            box, kind = (np.average(part[own], 0, chances[own]) for part in (boxes, kinds))
-            merged.append((min(1.0, float(chances[own].sum()) / len(looks)), box, softmax(kind)))
-
-    found: list[Found] = []
-    for chance, box, kind in sorted(merged, key=lambda larva: -larva[0]):
-        if chance < limits.larva or any(
-            _nested(box, np.array(one.box, np.float32)) for one in found
-        ):
-            continue
+    body, *names = np.mean(maps, axis=0)
+    bodies = patches(body > _BODY)
+    agreement = np.mean(
+        [(overlaps(bodies.boxes, boxes) * odds).max(axis=1, initial=0) for boxes, odds in heads], 0
+    )
+    size = np.sqrt(np.minimum(1, bodies.areas / _FULL_SIZE))
+    confidences = bodies.means(body[bodies.region]) * size * (0.6 + 0.4 * agreement)
+    kinds = softmax(np.column_stack([bodies.means(name[bodies.region]) for name in names]))
+    found = []
+    for index in np.flatnonzero((bodies.areas > _SMALLEST) & (confidences >= limits.larva)):
+        box, chance, kind = bodies.boxes[index].tolist(), float(confidences[index]), kinds[index]
         label = _SPECIES.get(Name(LARVA_NAMES.start + int(kind.argmax())))
         if label and kind.max() >= limits.species:
-            found.append(Found(label, chance * float(kind.max()), box.tolist()))
+            found.append(Found(label, chance * float(kind.max()), box))
         else:
-            found.append(Found(Label.UNIDENTIFIED, chance, box.tolist()))
+            found.append(Found(Label.UNIDENTIFIED, chance, box))
     return insect, found
 
 
-def _larvae_in(
-    look: LeafOutputs, shape: tuple[int, ...], mirrored: bool
-) -> tuple[Floats, Floats, Floats]:
-    """Boxes, chances, and the logits of each one's kind, from the middle of its box."""
-    boxes, chances = read_boxes(look.edges, look.things[Thing.LARVA], shape, _FAINTEST)
-    names = look.names[LARVA_NAMES]
-    middles = (0.75 * boxes + 0.25 * np.roll(boxes, 2, axis=1)) * (names.shape[:0:-1] * 2)
-    kinds = [
-        names[:, y1 : y2 + 1, x1 : x2 + 1].mean((1, 2)) for x1, y1, x2, y2 in middles.astype(int)
-    ]
-    if mirrored:
-        boxes[:, [0, 2]] = 1 - boxes[:, [2, 0]]
-    return boxes, chances, np.array(kinds, np.float32).reshape(-1, len(names))
-
-
-def _nested(first: Floats, second: Floats) -> bool:
-    """A long larva also gets boxes around its parts, which would be counted as more larvae."""
-    shared = shared_areas(first[None], second[None])
-    return bool(shared > 0.75 * min(box_areas(first), box_areas(second)))
+def _mirrored(boxes: Floats) -> Floats:
+    return np.column_stack([1 - boxes[:, 2], boxes[:, 1], 1 - boxes[:, 0], boxes[:, 3]])

@@ -16,7 +16,7 @@ from core.models.outputs import (
 )
 from core.regions import overlaps, patches
 
-_LEAST_SECOND_SHARE = 0.15
+_LEAST_SECOND_SHARE = 0.1
 """Of the lesion area, for a second disease to be a finding."""
 
 

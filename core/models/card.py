@@ -21,7 +21,7 @@ WEIGHTS_FILE = "weights.safetensors"
 class Thresholds(BaseModel, frozen=True, extra="forbid"):
     """Where outputs become decisions. Chosen on validation photos."""
 
-    lesion: float = 0.5
+    lesion: float = 0.4
     leaf: float = 0.5
     smallest_leaf: float = 0.03
     """Share of the frame."""
@@ -31,22 +31,22 @@ class Thresholds(BaseModel, frozen=True, extra="forbid"):
     """The most that counts as a few, in percent of the leaf."""
     nameless: float = 0.8
     """Above this chance of no disease, what lesions remain are `unidentified`."""
-    disease_name: float = 0.5
-    second_disease: float = 0.8
+    disease_name: float = 0.42
+    second_disease: float = 0.65
     """How sure a lesion's own name must be to stand against the photo's."""
-    feeding_damage: float = 0.5
+    feeding_damage: float = 0.4
     streak_virus: float = 0.5
     not_maize: float = 0.5
-    least_likeness: float = 0.68
-    not_a_pest: float = 0.9
-    """Above this chance of no maize, even what looks like a larva does not save a photo."""
+    least_likeness: float = 0.65
+    sure_larva: float = 0.5
+    """A larva this sure is reported even on what does not look like maize."""
     insect_hint: float = 0.1
     """Above this chance of an insect, larvae are looked for."""
     larva_sign: float = 0.5
     """The chance of an insect, after that search, that any larva needs."""
     insect: float = 0.8
     """The same, for an insect with no box to be reported."""
-    larva: float = 0.12
+    larva: float = 0.15
     species: float = 0.45
     box: float = 0.25
     """For a detector, which uses none of the others."""

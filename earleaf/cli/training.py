@@ -41,12 +41,15 @@ def train(
     pretrained: Annotated[
         bool, typer.Option(help="Start the default architecture from ImageNet, downloaded once.")
     ] = True,
+    teach: Annotated[
+        bool, typer.Option("--teach", help="The shipped model's whole recipe, with teacher labels.")
+    ] = False,
     gpus: Annotated[str | None, typer.Option(help="For a detector, such as 0,1.")] = None,
     leave_out: Annotated[str | None, typer.Option(help="A source to validate on only.")] = None,
     minutes: Annotated[float | None, typer.Option(min=0, help="Pause after this long.")] = None,
 ) -> None:
     """Train a model, calibrate it, and score it on the validation photos."""
-    from earleaf import training
+    from earleaf import teaching, training
     from earleaf.settings import read_settings
 
     recipe: Recipe | DetectorRecipe
@@ -68,16 +71,21 @@ def train(
 
     seconds = math.inf if minutes is None else 60 * minutes
     with share_done("Training") as report:
-        model = training.train_model(
-            read_settings(),
-            datasets,
-            name,
-            recipe,
-            seconds=seconds,
-            gpus=gpus,
-            leave_out=leave_out,
-            on_progress=report,
-        )
+        if not teach:
+            model = training.train_model(
+                read_settings(),
+                datasets,
+                name,
+                recipe,
+                seconds=seconds,
+                gpus=gpus,
+                leave_out=leave_out,
+                on_progress=report,
+            )
+        elif isinstance(recipe, Recipe) and not leave_out:
+            model = teaching.train_taught(read_settings(), datasets, name, recipe, seconds, report)
+        else:
+            raise InputError("--teach goes with neither a detector nor --leave-out.")
     if model:
         print(model.folder)
         say(f"Try it with `earleaf analyze --model {name}`, or compare it on the Models page.")

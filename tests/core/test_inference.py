@@ -111,7 +111,7 @@ def test_larvae_are_counted_once_each_and_need_no_leaf():
         ("armyworm_larva",),
     )
     assert result.message == "Counted: 2 armyworm larvae."
-    assert [detection.box for detection in found.detections] == [whole, another]
+    np.testing.assert_allclose([d.box for d in found.detections], [whole, another], atol=15)
 
 
 def test_a_larva_on_a_leaf_is_no_lesion_and_another_caterpillar_is_unidentified():

@@ -9,14 +9,20 @@ from PIL import Image
 
 from core.datasets.layout import read_dataset, write_dataset
 from core.datasets.photo import Box, LabelledPhoto, Split, corners, read_mask
+from core.inference.torch_runtime import TorchRuntime
 from core.labels import Label
 from core.photos.reading import decode
 from core.regions import filled, overlaps
 from core.scoring.evaluate import true_boxes
 from core.simulation import draw_leaf
+from core.training.recipes import FINE_TUNING
 from core.training.teaching.labelling import Teachers, complete_labels
 from core.training.teaching.leaves import outline_lesions
 from core.training.yolo.folder import examples, write_folder
+from earleaf import models
+from earleaf.settings import Settings
+from earleaf.teaching import train_taught
+from tests.labelled import masked_dataset
 from tests.samples import leaf_pixels
 
 LARVA = Box("armyworm_larva", 0.2, 0.3, 0.6, 0.5)
@@ -93,3 +99,29 @@ def test_a_detector_never_sees_an_unboxed_or_doubtful_lesion_as_background(tmp_p
     assert list(map(float, written.with_suffix(".txt").read_text().split())) == pytest.approx(
         [3, 0.4, 0.4, 0.4, 0.2]
     )
+
+
+def test_one_call_trains_teaches_and_trains_again_and_resumes_at_any_stage(
+    assessor, tmp_path, monkeypatch
+):
+    def hire(first, _):
+        return Teachers(first.runtime, first.card.input_side, ByColour(), ByColour())
+
+    monkeypatch.setattr("core.training.teaching.labelling.hire", hire)
+    # Converting each model for the CPU would take most of this test's time.
+    monkeypatch.setattr(
+        "earleaf.assessors.load_runtime", lambda model, *_: TorchRuntime(model, "cpu")
+    )
+    table = masked_dataset(tmp_path / "set") / "photos.csv"
+    table.write_text(table.read_text().replace("lesion1.png,", ",").replace("lesion2.png,", ","))
+    recipe = replace(FINE_TUNING, steps=2, batch=2, side=128, start="earleaf-1")
+    rounds = [
+        train_taught(Settings(), [table.parent], "ours", recipe, 0, lambda _: None)
+        for _ in range(3)
+    ]
+    assert [model and model.card.name for model in rounds] == [None, None, "ours"]
+    first, second = (
+        models.run_of(models.find(Settings(), name)).plan for name in ("ours-first", "ours")
+    )
+    assert second.recipe["start"] == "ours-first"
+    assert second.data_fingerprint != first.data_fingerprint

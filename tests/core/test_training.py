@@ -12,6 +12,7 @@ from core.datasets.layout import read_dataset
 from core.datasets.photo import Split
 from core.errors import InputError
 from core.inference.boxes import read_boxes
+from core.inference.torch_runtime import TorchRuntime
 from core.labels import Label
 from core.models.network import LeafNet
 from core.models.outputs import Disease, Name, Sign
@@ -174,8 +175,11 @@ def test_a_run_resumes_only_with_the_same_settings(dataset):
 
 
 def test_reviewed_photos_export_as_a_dataset_that_fine_tunes_the_shipped_model(
-    access, add_photo, tmp_path
+    access, add_photo, tmp_path, monkeypatch
 ):
+    monkeypatch.setattr(
+        "earleaf.assessors.load_runtime", lambda model, *_: TorchRuntime(model, "cpu")
+    )
     for day in range(1, 5):
         leaf = draw_leaf(Label.RUST, 5, np.random.default_rng(day))
         add_photo(photo(when=f"2026-07-0{day} 09:00:00", pixels=leaf.pixels), leaf.assessment)
