@@ -1,4 +1,4 @@
-"""The PDF report for a grower: the farm at a glance, then a page for each scouted field."""
+"""The PDF report for a grower: the farm at a glance, then a page for each urgent field."""
 
 import threading
 from dataclasses import replace
@@ -22,6 +22,8 @@ from earleaf.trends import trends
 _LEFT, _RIGHT, _BOTTOM = 40, 555, 800
 _ROWS_BELOW_MAP, _ROWS_ON_A_PAGE = 7, 14
 _KEY_PHOTOS = 3
+_MOST_FIELD_PAGES = 40
+"""Each takes a third of a second, during which someone is waiting for the download."""
 
 _templates = Environment(
     loader=PackageLoader("earleaf.exports", "."), autoescape=True, undefined=StrictUndefined
@@ -32,14 +34,15 @@ _one_at_a_time = threading.Lock()  # PyMuPDF is not safe across threads
 def write_report(access: Access, selection: Selection) -> bytes:
     ranked, models = priorities.selected(access, selection), models_by_field(access, selection)
     as_of = spoken_date(selection.as_of or access.today())
+    scouted = [entry for entry in ranked if entry.visits]
+    under = f"Season {selection.season.name}, as of {as_of}"
+    if len(scouted) > _MOST_FIELD_PAGES:
+        under += f". The {_MOST_FIELD_PAGES} most urgent have a page; any other has its own report."
     with _one_at_a_time, pymupdf.open() as document:
-        if len(ranked) != 1 or not ranked[0].visits:
-            _summary(document, access, ranked, f"Season {selection.season.name}, as of {as_of}")
-        for entry in ranked:
-            if entry.visits:
-                _field_page(
-                    document.new_page(), access, entry, selection, models.get(entry.field_id)
-                )
+        if len(ranked) != 1 or not scouted:
+            _summary(document, access, ranked, under)
+        for entry in scouted[:_MOST_FIELD_PAGES]:
+            _field_page(document.new_page(), access, entry, selection, models.get(entry.field_id))
         for page in document:
             footer = f"As of {as_of}. Earleaf ranks fields; it does not prescribe. "
             footer += f"Page {page.number + 1} of {len(document)}."
