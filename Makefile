@@ -28,7 +28,7 @@ lint-web:
 	touch $@
 
 .venv/.test: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --no-compile --editable '.[dev]'
+	$(BIN)/pip install --editable '.[dev]'
 	touch $@ .venv/.run
 
 $(BIN)/python:

@@ -37,21 +37,22 @@ class Assessing:
             model_id = self._model_for(job, photo)
             if model_id not in photo.made_by:
                 self._keep(job, photo, self._assess(photo, model_id, job.suspect))
-            elif not photo.in_use:
+            elif not job.explain:
                 self._keep(job, photo, None)
             if job.explain:
                 self._explain(photo, model_id)
 
     def due(self, job: Job) -> list[Due]:
-        """The job's photos for which there is still something to do."""
+        """The job's photos for which there may still be something to do."""
         with self._store.database.read() as connection:
             named = assessments.due(connection, job.photo_ids)
-        if job.model_id:
-            return [photo for photo in named if job.explain or job.model_id not in photo.made_by]
-        return [photo for photo in named if not photo.in_use]
+        return [photo for photo in named if job.model_id or not photo.in_use]
 
     def _keep(self, job: Job, photo: Due, assessment: Assessment | None) -> None:
-        """Puts it in use if it is the active model's, or if the photo has nothing else."""
+        """Puts it in use if it is the active model's, or if the photo has nothing else.
+
+        Asking for an explanation changes no result.
+        """
         model_id, packed = self._model_for(job, photo), assessment and assessments.pack(assessment)
         with self._store.database.write() as connection:
             # Read again: the photo may be gone, or the farm may have changed its model.
@@ -59,7 +60,7 @@ class Assessing:
                 if packed:
                     assessments.record(connection, now.photo_id, model_id, packed)
                 active = now.farm_model or self._default_id
-                if model_id == active or not (job.model_id or now.in_use):
+                if (model_id == active and not job.explain) or not (job.model_id or now.in_use):
                     assessments.use(connection, model_id, photo_id=now.photo_id)
 
     def _model_for(self, job: Job, photo: Due) -> int:

@@ -180,7 +180,7 @@ def test_the_demo_is_marked_shows_every_page_and_leaves_real_data_alone(
         for path, (_, title, _) in PAGES.items():
             # As the Back button does it, which is much quicker than loading Streamlit again.
             move = "url => { history.pushState({}, '', url); dispatchEvent(new Event('popstate')) }"
-            page.evaluate(move, f"/{path}?field=1&id=1".replace("/overview", "/"))
+            page.evaluate(move, f"/{path}?field=1&id=1&models=earleaf-1".replace("/overview", "/"))
             expect(page).to_have_title(f"{title} · Earleaf")
             settle(page)
             expect(page.get_by_text("Example farm.")).to_be_visible()

@@ -35,9 +35,11 @@ def test_severities_agree_within_half_a_point(assessor, pytorch):
     large = [cv2.resize(pixels, (2400, 1800)) for pixels in leaves[::2]]
     files = [PhotoFile("a", photo(pixels=pixels)) for pixels in (*leaves, *large)]
     fast, exact = (
-        [p.assessment.result.severity for p in one.assess_all(files)] for one in (assessor, pytorch)
+        [p.assessment.result.severity or 0 for p in one.assess_all(files)]
+        for one in (assessor, pytorch)
     )
     assert np.abs(np.subtract(fast, exact)).mean() < 0.5
+    assert np.mean(fast) > 5
 
 
 def test_map50_agrees_within_a_point_on_real_photos(assessor, pytorch, real_data):

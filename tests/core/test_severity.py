@@ -34,6 +34,6 @@ def test_concordance_punishes_a_bias_that_correlation_would_miss():
 
 
 def test_a_score_has_its_sample_size_and_an_interval_of_about_two_standard_errors():
-    score = metrics.score("found", metrics.mean, [0, 1] * 50)
+    score = metrics.bootstrap("found", metrics.mean, [0, 1] * 50, list(map(str, range(100)))).score
     assert (score.value, score.photos) == (0.5, 100)
     assert (score.low, score.high) == pytest.approx((0.4, 0.6), abs=0.015)

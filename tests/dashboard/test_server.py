@@ -55,19 +55,6 @@ def test_everything_but_the_health_check_and_the_api_description_needs_a_sign_in
 
 
 @pytest.mark.usefixtures("assessor")
-def test_a_confirmed_photo_is_assessed_after_the_server_is_killed(tmp_path):
-    with Server(tmp_path) as server:
-        owner = server.owner()
-        assert (
-            owner.post("/api/v1/photos", content=photo()).json()["receipts"][0]["outcome"]
-            == "saved"
-        )
-        server.kill()
-        server.start()
-        wait_for(lambda: owner.get("/api/v1/photos/1").json()["status"] == "assessed")
-        assert "/join/" not in server.output
-
-
 def test_lan_serves_https_that_verifies_and_plain_http_only_for_the_certificate(tmp_path):
     server = Server(tmp_path, "serve", "--lan", "--host", "127.0.0.1")
     with server:

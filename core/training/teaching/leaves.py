@@ -14,6 +14,7 @@ from core.training.teaching.sam import Sam
 _VIEWS = ((0.75, 1), (1.0, 2), (1.25, 3))
 """Scales and quarter turns. Their mean is steadier than any one of them."""
 _DOUBTFUL = (0.3, 0.6)
+_DOUBTFUL_IN_A_BOX = 0.04
 _PROMPTS = 3
 _LESION_SHARE_OF_BOX = 0.08
 
@@ -42,7 +43,7 @@ def outline_boxed_lesion(odds: Floats, boxed: Region) -> tuple[Region, Region]:
     """The same, where a loose box holds a lesion. What shows outside it stays doubtful."""
     enough = min(0.5, float(np.quantile(odds[boxed], 1 - _LESION_SHARE_OF_BOX)))
     lesion = boxed & (odds > max(enough, 0.15))
-    return lesion, ((odds > _DOUBTFUL[0]) | boxed & (odds > 0.05 * lesion.any() - 0.01)) & ~lesion
+    return lesion, (odds > np.where(boxed, _DOUBTFUL_IN_A_BOX, _DOUBTFUL[0])) & ~lesion
 
 
 def outline_leaf(sam: Sam, pixels: Pixels, odds: Floats, lesion: Region) -> Region | None:
