@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint lint-web
+.PHONY: run test pytest lint lint-web
 
 run: .venv/.run
 	$(BIN)/earleaf serve --open
 
+test: .venv/.test
+	$(MAKE) --jobs 2 lint pytest
+
 # One process more than a small machine has cores, since browser tests often wait.
-test: lint
+pytest: .venv/.test
 	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/.test

@@ -20,6 +20,7 @@ from tests.services import S3, Postgres
 
 # Several test processes share the cores, where threads that spin would starve each other.
 os.environ.update(OMP_NUM_THREADS="1", OMP_WAIT_POLICY="passive")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles Earleaf again
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")

@@ -10,10 +10,13 @@ import time
 
 import httpx
 import psutil
+import pytest
 
 PASSWORD = "correct horse"
 COMMAND = [sys.executable, "-m", "earleaf"]
 FULL = bool(os.environ.get("EARLEAF_TEST_FULL"))
+
+LONG = pytest.mark.skipif(not FULL, reason="it runs under EARLEAF_TEST_FULL=1")
 
 
 def wait_for(condition, seconds=90):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.running import Server, wait_for
+from tests.running import LONG, Server, wait_for
 from tests.samples import photo
 
 ROOT = Path(__file__).parents[1]
@@ -23,7 +23,7 @@ def run(*command, **options):
 
 
 @pytest.mark.usefixtures("assessor")
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=LONG)])
 def test_an_installed_copy_has_its_weights_pages_and_migrations(source, tmp_path, monkeypatch):
     if source == "wheel":
         run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)

@@ -17,7 +17,7 @@ from core.models.card import DEFAULT_MODEL, SHIPPED, read_model
 from core.photos.reading import decode, read_facts, resized
 from core.photos.sources import PhotoFile
 from core.scoring.evaluate import evaluate
-from tests.running import wait_for
+from tests.running import LONG, wait_for
 from tests.samples import leaf_pixels, photo
 
 MODEL = read_model(SHIPPED / DEFAULT_MODEL)
@@ -49,7 +49,7 @@ def test_map50_agrees_within_a_point_on_real_photos(assessor, pytorch, real_data
     assert fast > 0.1
 
 
-@pytest.mark.parametrize("name", ["ckm-yolo11", "yolo-fdlu-n"])
+@pytest.mark.parametrize("name", ["ckm-yolo11", pytest.param("yolo-fdlu-n", marks=LONG)])
 def test_a_papers_detector_converts_for_photos_of_any_shape(name, cache_dir):
     model, pixels = read_model(SHIPPED / name), resized(leaf_pixels(), 416, 288)
     outputs = OpenVinoRuntime(model, cache_dir)(pixels), TorchRuntime(model, "cpu")(pixels)

@@ -6,11 +6,13 @@ from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode
 
 from core.roles import Role
-from tests.running import FULL
+from tests.running import FULL, LONG
 from tests.seasons import scout_a_season
 
 
-@pytest.mark.on_both_stores
+@pytest.mark.parametrize(
+    "installation", ["embedded", pytest.param("large", marks=LONG)], indirect=True
+)
 @pytest.mark.filterwarnings("ignore")
 def test_no_request_gives_a_server_error(access, client_for):
     scout_a_season(access)

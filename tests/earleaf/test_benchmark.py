@@ -16,6 +16,7 @@ from earleaf.photos import Picture
 from earleaf.seasons import season_of
 from earleaf.settings import Settings
 from earleaf.store import Store
+from tests.running import LONG
 from tests.samples import photo
 
 
@@ -30,6 +31,7 @@ def test_made_photos_are_distinct_and_full_size_and_their_time_is_accounted_for(
     assert 0 < share.value < 1
 
 
+@LONG
 def test_the_papers_pipeline_runs_as_a_peer(tmp_path):
     from core.models.yolo.peers import write_weights
 
