@@ -48,13 +48,14 @@ def patches(region: Region) -> Patches:
     )
 
 
-def solid(region: Region) -> Region:
-    """Its largest part, without holes."""
-    contours, _ = cv2.findContours(
-        region.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-    )
-    largest = sorted(contours, key=cv2.contourArea)[-1:]
-    return cv2.drawContours(np.zeros(region.shape, np.uint8), largest, -1, (1,), cv2.FILLED) > 0
+def solid(region: Region, least_share: float | None = None) -> Region:
+    """Its largest part, and any that are at least that share of it, without holes."""
+    parts, _ = cv2.findContours(region.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    kept = sorted(parts, key=cv2.contourArea)[-1:]
+    if kept and least_share:
+        least = least_share * cv2.contourArea(kept[0])
+        kept = [part for part in parts if cv2.contourArea(part) >= least]
+    return cv2.drawContours(np.zeros(region.shape, np.uint8), kept, -1, (1,), cv2.FILLED) > 0
 
 
 def filled(boxes: Floats, shape: tuple[int, ...]) -> Region:

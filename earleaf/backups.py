@@ -6,13 +6,12 @@ A backup is itself an embedded store, without the previews, which are made again
 import hashlib
 import json
 import shutil
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core.errors import InputError, StoreError
-from core.parallel import on_every_core
+from core.parallel import Progress, on_every_core
 from db import copying, models, photos
 from db.database import now
 from db.files import Files, Kind
@@ -25,8 +24,6 @@ _MARKER = "backup.json"
 _LOCAL_FOLDERS = ("models", "evaluations", "certificates")
 _TRANSFERS = 8
 """Files in flight, since object storage is slow to answer."""
-
-Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Making datasets: from other formats, by slicing and augmenting, and with teacher models."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,9 +9,7 @@ from core.datasets.importing import Choices, Imported, import_folder
 from core.datasets.layout import read_dataset, write_dataset
 from core.datasets.photo import LabelledPhoto, Split
 from core.errors import InputError
-from core.parallel import on_every_core
-
-Progress = Callable[[float], None]
+from core.parallel import Progress, on_every_core
 
 
 def import_dataset(source: Path, target: Path, choices: Choices) -> Imported:

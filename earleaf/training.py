@@ -3,7 +3,7 @@
 import math
 import shutil
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from core.models.card import DataSource, Model
 from core.models.design import read_design
 from core.models.run import RUN_FILE, Curves, Plan, Run
 from core.models.weights import save_model
+from core.parallel import Progress
 from core.scoring.calibration import calibrate
 from core.scoring.evaluate import evaluate
 from core.training import machine
@@ -28,8 +29,6 @@ from earleaf.settings import Settings
 
 _FEWEST_SCENES = 100
 """Of a pest, for its class not to be experimental."""
-
-Progress = Callable[[float], None]
 
 
 def train_model(

@@ -13,6 +13,7 @@ from core.assessment import Detection
 from core.labels import PESTS, Label
 from core.models.card import Calibration
 from core.models.outputs import BOX_STRIDES, sigmoid
+from core.regions import overlaps
 
 _MOST_DETECTIONS = 300
 _MOST_CANDIDATES = 1000
@@ -53,6 +54,11 @@ def read_boxes(
         cv2.dnn.NMSBoxes(sized.tolist(), chances[picked].tolist(), 0, _MOST_OVERLAP), int
     )
     return boxes[kept], chances[picked[kept]]
+
+
+def support(wanted: Floats, boxes: Floats, chances: Floats) -> Floats:
+    """How far the head's `boxes` agree with each wanted box: the best IoU times its chance."""
+    return np.asarray((overlaps(wanted, boxes) * chances).max(axis=1, initial=0))
 
 
 def detections(

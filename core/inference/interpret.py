@@ -14,7 +14,7 @@ from core.inference.runtime import Network
 from core.labels import Label
 from core.models.card import Card, Thresholds
 from core.models.outputs import MASK_STRIDE, Disease, LeafOutputs, Mask, Sign, sigmoid, softmax
-from core.regions import filled
+from core.regions import filled, solid
 from core.severity import measure
 
 _SMALLEST_LEAF_PIECE = 0.3
@@ -46,7 +46,8 @@ def interpret(
         return Assessment(Result(Status.ASSESSED, message, findings=findings))
 
     odds = _enlarged(outputs.masks[Mask.LESION])
-    leaf = _main_leaf(_enlarged(outputs.masks[Mask.LEAF]) > limits.leaf)
+    # A hole in the leaf is a large lesion, or leaf that was eaten.
+    leaf = solid(_enlarged(outputs.masks[Mask.LEAF]) > limits.leaf, _SMALLEST_LEAF_PIECE)
     if not larvae:
         if leaf.mean() < limits.smallest_leaf:
             return NO_LEAF
@@ -84,14 +85,6 @@ def _signs(outputs: LeafOutputs, limits: Thresholds) -> list[Label]:
 
 def _enlarged(logits: Floats) -> Floats:
     return np.asarray(cv2.resize(sigmoid(logits), None, fx=MASK_STRIDE, fy=MASK_STRIDE))
-
-
-def _main_leaf(leaf: Region) -> Region:
-    """Its larger pieces, without holes: a hole is a large lesion, or leaf that was eaten."""
-    outlines, _ = cv2.findContours(leaf.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    least = _SMALLEST_LEAF_PIECE * max(map(cv2.contourArea, outlines), default=0)
-    kept = [outline for outline in outlines if cv2.contourArea(outline) >= least]
-    return cv2.drawContours(np.zeros(leaf.shape, np.uint8), kept, -1, (1,), cv2.FILLED) > 0
 
 
 def _mostly_green(pixels: Pixels, leaf: Region) -> bool:

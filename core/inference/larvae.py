@@ -4,13 +4,13 @@ import cv2
 import numpy as np
 
 from core.arrays import Floats, Pixels
-from core.inference.boxes import Found, read_boxes
+from core.inference.boxes import Found, read_boxes, support
 from core.inference.runtime import Network
 from core.labels import Label
 from core.models.card import Thresholds
 from core.models.outputs import LARVA_NAMES, LeafOutputs, Name, Sign, Thing, sigmoid, softmax
 from core.photos.reading import resized
-from core.regions import overlaps, patches
+from core.regions import patches
 
 _WIDER_LOOKS = ((0.45, False), (0.6, True), (0.75, False))
 """Scales, and whether mirrored. A larva that fills the frame is best seen smaller."""
@@ -43,9 +43,7 @@ def find_larvae(pixels: Pixels, network: Network, limits: Thresholds) -> tuple[f
 
     body, *names = np.mean(maps, axis=0)
     bodies = patches(body > _BODY)
-    agreement = np.mean(
-        [(overlaps(bodies.boxes, boxes) * odds).max(axis=1, initial=0) for boxes, odds in heads], 0
-    )
+    agreement = np.mean([support(bodies.boxes, *head) for head in heads], axis=0)
     size = np.sqrt(np.minimum(1, bodies.areas / _FULL_SIZE))
     confidences = bodies.means(body[bodies.region]) * size * (0.6 + 0.4 * agreement)
     kinds = softmax(np.column_stack([bodies.means(name[bodies.region]) for name in names]))

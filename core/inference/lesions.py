@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats, Region
-from core.inference.boxes import Found, read_boxes
+from core.inference.boxes import Found, read_boxes, support
 from core.labels import LEAF_DISEASES, Label
 from core.models.card import Thresholds
 from core.models.outputs import (
@@ -14,7 +14,7 @@ from core.models.outputs import (
     Thing,
     softmax,
 )
-from core.regions import overlaps, patches
+from core.regions import patches
 
 _LEAST_SECOND_SHARE = 0.1
 """Of the lesion area, for a second disease to be a finding."""
@@ -46,7 +46,7 @@ def name_lesions(
 
     # A box is likelier to be right when its mask is crisp, and when the detection head agrees.
     boxes, chances = read_boxes(outputs.edges, outputs.things[Thing.LESION], lesion.shape, 0.02)
-    agreement = (overlaps(spots.boxes, boxes) * chances).max(axis=1, initial=0)
+    agreement = support(spots.boxes, boxes, chances)
     confidences = spots.means(odds[lesion]) ** 2 * np.sqrt(0.1 + 0.9 * agreement) * sureness
     found = [
         Found(labels[index], float(confidences[index]), spots.boxes[index].tolist())
