@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 
+from sqlalchemy import column, func, select, table
+
 from db.database import Connection, Database, store_errors
 
 APPLICATION = "earleaf"
 VERSION = "1"
 """Pinned: DBOS leaves the jobs of any other version where they are."""
 WORKFLOW = "assess_photos"
-BATCH = 16
-"""Photos to a job, which spreads the queue's own cost."""
+BATCH = 8
+"""Photos to a job. More would spread the queue's own cost, but leave cores idle at the end."""
 BACKGROUND = 2**30
 """The place in line of what nobody is waiting for."""
 
@@ -40,6 +42,7 @@ class JobQueue:
         from dbos import DBOS, DBOSClient  # slow to import, and most commands queue nothing
 
         self.url = database.url.render_as_string(hide_password=False)
+        self._schema = None if database.embedded else "dbos"
         with store_errors(), database.setting_up():
             DBOS.migrate(self.url)
             self.client = DBOSClient(
@@ -73,12 +76,11 @@ class JobQueue:
             part = replace(job, photo_ids=list(job.photo_ids[start : start + BATCH]))
             self.client.enqueue_in_transaction(connection, options, asdict(part))
 
-    def unfinished(self) -> int:
-        with store_errors():
-            states = ["ENQUEUED", "DELAYED", "PENDING"]
-            return len(
-                self.client.list_workflows(status=states, load_input=False, load_output=False)
-            )
+    def unfinished(self, connection: Connection) -> int:
+        """From DBOS's documented table, since its client can only list them."""
+        jobs = table("workflow_status", column("status"), schema=self._schema)
+        waiting = jobs.c.status.in_(["ENQUEUED", "DELAYED", "PENDING"])
+        return connection.execute(select(func.count()).where(waiting)).scalar_one()
 
     def close(self) -> None:
         self.client.destroy()

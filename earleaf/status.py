@@ -22,7 +22,7 @@ class Status:
     waiting: int
     """This farm's photos."""
     jobs: int
-    """In the queue for all farms, with up to 16 photos each. Trials of models count too."""
+    """In the queue for all farms, with a few photos each. Trials of models count too."""
     workers: list[Heartbeat]
     problems: list[str]
     model: str
@@ -49,7 +49,9 @@ class Status:
 def status(access: Access) -> Status:
     access.require(Role.OWNER)
     store, settings = access.store, access.store.settings
+    queue = store.queue()
     with access.read() as connection:
+        jobs = queue.unfinished(connection)
         running = [worker for worker in workers.heard(connection) if worker.device]
         lately = running or workers.heard(connection, timedelta(minutes=2))
     free = shutil.disk_usage(settings.data_dir).free
@@ -60,7 +62,7 @@ def status(access: Access) -> Status:
     ]
     return Status(
         waiting=photos.count(access, PhotoFilter(waiting=True)),
-        jobs=store.queue().unfinished(),
+        jobs=jobs,
         workers=running,
         problems=problems,
         model=trials.active(access).name,

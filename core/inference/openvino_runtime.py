@@ -42,6 +42,8 @@ class OpenVinoRuntime:
             "NUM_STREAMS": str(STREAMS),
             "INFERENCE_PRECISION_HINT": "f32",
             "ENABLE_CPU_PINNING": False,
+            # Kernels for a few shapes of input. Each shape costs 7 MB, and second looks have 160.
+            "CPU_RUNTIME_CACHE_CAPACITY": "600",
         }
         engine = openvino.Core()
         self.name = f"OpenVINO on {engine.get_property('CPU', 'FULL_DEVICE_NAME').strip()}"

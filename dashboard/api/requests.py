@@ -98,7 +98,7 @@ async def received(
 
     def write(file: IO[bytes], chunks: list[bytes]) -> None:
         try:
-            file.write(b"".join(chunks))
+            file.writelines(chunks)
         except OSError as error:
             raise StoreError(f"The file could not be stored: {error.strerror}.") from error
 

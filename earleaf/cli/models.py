@@ -92,15 +92,20 @@ def compare(
 def try_(name: Name, season: SeasonYear = None, farm: Farm = None) -> None:
     """Assess a season's photos with another model, and show what would change. Nothing does."""
     from earleaf import models, trials
-    from earleaf.worker.process import Waiting
+    from earleaf.worker.process import SupervisedWorker
+    from earleaf.worker.waiting import Waiting
 
     with opened(farm) as access:
         model, shown = models.named(access.store.settings, name), shown_season(access, season)
         total = trials.start(access, model, shown)
-        with Waiting(access) as waiting, share_done("Assessing") as on_progress:
+        with (
+            SupervisedWorker(access.store.settings) as worker,
+            share_done("Assessing") as on_progress,
+        ):
+            patience = Waiting(access, worker)
             while left := trials.unseen(access, model, shown):
                 on_progress(1 - left / max(left, total))
-                waiting.pause(left, 0.5)
+                patience.pause(left, 0.5)
         trial = trials.outcome(access, model, shown)
     say(trial.words)
     rows = [(c.field, c.now.standing.words, c.with_candidate.standing.words) for c in trial.changes]

@@ -14,6 +14,7 @@ from earleaf.cli.console import Farm, Json, opened, print_json, progress, say
 if TYPE_CHECKING:
     from core.photos.sources import PhotoFile
     from earleaf.access import Access
+    from earleaf.worker.process import SupervisedWorker
 
 Paths = Annotated[list[Path], typer.Argument(help="Photos, folders or ZIPs.", readable=False)]
 
@@ -67,28 +68,35 @@ def ingest(
     farm: Farm = None,
 ) -> None:
     """Store and assess photos. Returns when they are done."""
-    from earleaf import fields
+    from earleaf.settings import read_settings
+    from earleaf.worker.process import SupervisedWorker
 
-    with opened(farm) as access:
+    # The worker first, so that the two processes load their libraries side by side.
+    with SupervisedWorker(read_settings()) as worker, opened(farm) as access:
+        from earleaf import fields
+
         chosen = None if field is None else fields.Directory(fields.every(access)).find(field)
         if field is not None and not chosen:
             chosen = fields.add(access, field)
             say(f"Added the field “{chosen.name}”, with no boundary.")
-        if not store_and_assess(access, paths, chosen.id if chosen else None):
+        if not store_and_assess(access, worker, paths, chosen.id if chosen else None):
             raise typer.Exit(1)
 
 
-def store_and_assess(access: "Access", paths: list[Path], field_id: int | None = None) -> bool:
+def store_and_assess(
+    access: "Access", worker: "SupervisedWorker", paths: list[Path], field_id: int | None = None
+) -> bool:
     """Whether every file could be handled."""
     from core.assessment import Status
     from db.photos import PhotoFilter
     from earleaf import photos
     from earleaf.ingest import Details, Outcome, receive
-    from earleaf.worker.process import Waiting
+    from earleaf.worker.waiting import Waiting
 
     tally: Counter[str] = Counter()
     names: dict[int, str] = {}
-    with Waiting(access) as worker, progress() as bars:
+    patience = Waiting(access, worker)
+    with progress() as bars:
         for receipt in receive(access, _read(paths, bars, "Storing"), Details(field_id)):
             tally[receipt.outcome] += 1
             if receipt.message:
@@ -111,7 +119,7 @@ def store_and_assess(access: "Access", paths: list[Path], field_id: int | None =
             waiting[:64] = [photo_id for photo_id in next_few if photo_id not in done]
             bars.advance(task, len(done))
             if waiting and len(done) < len(next_few):
-                worker.pause(len(waiting), 0.1)
+                patience.pause(len(waiting), 0.1)
 
     print(", ".join(f"{tally[kind]:,} {kind}" for kind in (*Outcome, *Status)))
     return not (tally[Outcome.REFUSED] or tally[Status.ERROR])

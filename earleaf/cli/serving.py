@@ -61,6 +61,7 @@ def demo(
     from earleaf.listening import listen
     from earleaf.settings import read_settings
     from earleaf.store import Store
+    from earleaf.worker.process import SupervisedWorker
 
     with tempfile.TemporaryDirectory(prefix="earleaf-demo-", ignore_cleanup_errors=True) as scratch:
         settings = read_settings().embedded(Path(scratch)).model_copy(update={"public_url": None})
@@ -73,7 +74,8 @@ def demo(
             say("Setting up the example farm.")
             if folder:
                 import_boundaries(open_locally(store), folder)
-                store_and_assess(open_locally(store), [folder])
+                with SupervisedWorker(store.settings) as assessing:
+                    store_and_assess(open_locally(store), assessing, [folder])
             else:
                 draw_farm(open_locally(store))
             _run(store, listening, sys.stderr.isatty() if open_browser is None else open_browser)

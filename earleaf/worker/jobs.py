@@ -96,9 +96,10 @@ class Worker:
 
     def _open_lanes(self) -> None:
         streams = self._assessing.default.runtime.streams
+        # A poll costs about 2 ms of a core, even when there is nothing to do.
         for lane, jobs, poll_s in (
-            (Lane.PROMPT, streams, 0.05),
-            (Lane.MAIN, 3 * streams, 0.1),
+            (Lane.PROMPT, streams, 0.1),
+            (Lane.MAIN, 4 * streams, 0.2),
         ):
             DBOS.register_queue(lane, worker_concurrency=jobs, polling_interval_sec=poll_s)
 

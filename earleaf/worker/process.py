@@ -5,16 +5,11 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from typing import Self
 
-from core.errors import StoreError
-from earleaf.access import Access
 from earleaf.settings import Settings
-from earleaf.status import faults
 
 _PAUSE_AFTER_ERROR_S = 10
-_PATIENCE_S = 15
 
 
 class SupervisedWorker:
@@ -47,25 +42,6 @@ class SupervisedWorker:
                 worker.kill()
             self.gave_up = worker.returncode == 1
             self._stopping.wait(_PAUSE_AFTER_ERROR_S if self.gave_up else 0.5)
-
-
-class Waiting(SupervisedWorker):
-    """For a command that waits for photos. Beside a server's worker, its own only stands by."""
-
-    def __init__(self, access: Access) -> None:
-        super().__init__(access.store.settings)
-        self._access = access
-        self._left, self._since = 0, time.monotonic()
-
-    def pause(self, left: int, seconds: float = 0.05) -> None:
-        """Raises where more waiting would not help."""
-        if self.gave_up:
-            raise StoreError("The worker cannot run. The photos are stored, and wait for it.")
-        if left != self._left:
-            self._left, self._since = left, time.monotonic()
-        elif time.monotonic() > self._since + _PATIENCE_S and (found := faults(self._access)):
-            raise StoreError(f"{found[0]} The photos are stored, and wait for the worker.")
-        time.sleep(seconds)
 
 
 def end_with_parent() -> None:
