@@ -13,7 +13,7 @@ from core.errors import InputError
 from core.labels import PESTS, Label
 from core.models.card import DataSource, Model
 from core.models.design import read_design
-from core.models.run import RUN_FILE, Curves, Plan, Run
+from core.models.run import RUN_FILE, Plan, Run
 from core.models.weights import save_model
 from core.parallel import Progress
 from core.scoring.calibration import calibrate
@@ -89,7 +89,9 @@ def train_model(
         taught = (taught | {Label.UNIDENTIFIED}) - {Label.BORER_MOTH}  # it has no class for moths
         labels = _labels([label for label in Label if label in taught], training)
         model, curves = save_model(done[0], work.parent, **card, **labels), done[1]
-    model = _finish(settings, model, plan, curves, photos, datasets[0].resolve().name)
+    run = Run(plan=plan, hardware=machine.hardware(), libraries=machine.libraries(), curves=curves)
+    run = run.after(models.run_of(start) if isinstance(start, Model) else None)
+    model = _finish(settings, model, run, photos, datasets[0].resolve().name)
     shutil.rmtree(work)
     return model
 
@@ -132,14 +134,8 @@ def _labels(labels: list[Label], training: list[LabelledPhoto]) -> dict[str, lis
 
 
 def _finish(
-    settings: Settings,
-    model: Model,
-    plan: Plan,
-    curves: Curves,
-    photos: list[LabelledPhoto],
-    data: str,
+    settings: Settings, model: Model, run: Run, photos: list[LabelledPhoto], data: str
 ) -> Model:
-    run = Run(plan=plan, hardware=machine.hardware(), libraries=machine.libraries(), curves=curves)
     (model.folder / RUN_FILE).write_text(run.model_dump_json(indent=1) + "\n", "utf-8")
     model.write_card()
     if validation := [photo for photo in photos if photo.split is Split.VALIDATION]:

@@ -88,7 +88,9 @@ def read_mask(file: Path, size: tuple[int, int] | None = None) -> Region:
     data = np.fromfile(file, np.uint8)
     if (drawn := cv2.imdecode(data, cv2.IMREAD_COLOR) if data.size else None) is None:
         raise InputError(f"{file} is not a readable picture.")
-    region: Region = np.asarray(drawn.any(axis=2))
+    # A JPEG leaves faint ripples around every edge.
+    faint = drawn.max() // 4 if file.suffix.lower() in (".jpg", ".jpeg") else 0
+    region: Region = np.asarray((drawn > faint).any(axis=2))
     return resized(region * np.uint8(255), *size) > 127 if size else region
 
 

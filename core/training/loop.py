@@ -50,10 +50,10 @@ def train(
         "average": average,
         "optimiser": optimiser,
     }
-    history: list[dict[str, float]] = []
+    history, spent = list[dict[str, float]](), 0.0
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device, weights_only=True)
-        history = saved["history"]
+        history, spent = saved["history"], saved["seconds"]
         for name, part in parts.items():
             part.load_state_dict(saved[name])
 
@@ -72,28 +72,28 @@ def train(
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         optimiser.step()
         average.update_parameters(network)
-        before, now = now, time.monotonic()
-        history.append({name: loss.item() for name, loss in losses.items()} | {"s": now - before})
+        history.append({name: loss.item() for name, loss in losses.items()})
+        now = time.monotonic()
         on_progress((step + 1) / recipe.steps)
 
         finished, out_of_time = step + 1 == recipe.steps, now - started >= seconds
         if finished or out_of_time or now - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
             state = {name: part.state_dict() for name, part in parts.items()}
             partial = checkpoint.with_suffix(".partial")
-            torch.save({"history": history, **state}, partial)
+            torch.save({"history": history, "seconds": spent + now - started, **state}, partial)
             partial.replace(checkpoint)
             saved_at = now
         if out_of_time and not finished:
             return None
     network.load_state_dict(average.module.state_dict())
     fit_prototypes(network.cpu().eval(), photos, recipe.side)
-    return network, _curves(history, recipe.batch)
+    return network, _curves(history, recipe.batch, spent + now - started)
 
 
-def _curves(history: list[dict[str, float]], batch: int) -> Curves:
+def _curves(history: list[dict[str, float]], batch: int, seconds: float) -> Curves:
     crops, values = [], defaultdict(list)
     for steps in np.array_split(np.arange(len(history)), min(len(history), _POINTS_A_CURVE)):
         crops.append(int(steps[-1] + 1) * batch)
-        for name in history[0].keys() - {"s"}:
+        for name in history[0]:
             values[f"{name} loss"].append(float(np.mean([history[step][name] for step in steps])))
-    return Curves(crops=crops, values=values, seconds=sum(step["s"] for step in history))
+    return Curves(crops=crops, values=values, seconds=seconds)

@@ -73,7 +73,7 @@ class Pages:
         step("Overview", link("Overview"), _IN_PAGE, ".st-key-card-2")
         step("Farm map", link("Map"), _IN_MAP, "path.field")
         step(
-            "Map of the field with a tenth of the photos",
+            "Map of the largest field",
             choose("Field", "Field 1"),
             _IN_MAP,
             "path.zone",

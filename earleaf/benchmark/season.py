@@ -4,6 +4,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -118,11 +119,8 @@ def _under_load(
     )
     yield Figure(scout.name, scout.value, f"{waiting:,} waiting")
     for figure in page_times(rounds=1):
-        yield Figure(
-            f"{figure.name}, behind a batch",
-            figure.value,
-            f"{server.get('status')['waiting']:,} waiting",
-        )
+        yield replace(figure, name=f"Behind a batch: {figure.name}")
+    yield Figure("Still waiting after those pages", server.get("status")["waiting"])
     server.wait_for()
     yield Figure("Worker at its peak, MB", server.megabytes["worker"], f"after {backlog:,} photos")
 

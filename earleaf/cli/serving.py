@@ -83,10 +83,10 @@ def demo(
 
 def worker(attached: Annotated[bool, typer.Option("--attached", hidden=True)] = False) -> None:
     """Assess queued photos until stopped. `serve` and `ingest` start their own."""
-    from earleaf.worker.process import end_with_parent
+    from earleaf.worker.process import attach_to_parent
 
     if attached:
-        end_with_parent()
+        attach_to_parent()
 
     from earleaf.settings import read_settings
     from earleaf.store import Store

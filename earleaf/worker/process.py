@@ -10,6 +10,7 @@ from typing import Self
 from earleaf.settings import Settings
 
 _PAUSE_AFTER_ERROR_S = 10
+_NICENESS = 7
 
 
 class SupervisedWorker:
@@ -44,9 +45,13 @@ class SupervisedWorker:
             self._stopping.wait(_PAUSE_AFTER_ERROR_S if self.gave_up else 0.5)
 
 
-def end_with_parent() -> None:
-    """For a supervised worker. It ends at once: an unfinished job is resumed, as after a crash."""
+def attach_to_parent() -> None:
+    """A supervised worker gives way to its parent's pages, and ends with it.
 
+    It ends at once: an unfinished job is resumed, as after a crash.
+    """
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
 
     # On a descriptor of its own: on Windows, loading a library waits for any read of stdin.

@@ -123,6 +123,13 @@ def test_masks_and_polygons_become_lesion_masks(source, imported):
     assert read_mask(photo.lesion_mask).mean() == pytest.approx(0.25, abs=0.01)
 
 
+@pytest.mark.parametrize("colour", [(255, 255, 255), (128, 0, 0)])
+def test_a_mask_saved_as_a_jpeg_keeps_its_area(tmp_path, colour):
+    mask = np.array(drawn(0)[1])
+    Image.fromarray(mask[..., None] * np.uint8(colour)).save(tmp_path / "mask.jpg")
+    assert read_mask(tmp_path / "mask.jpg").sum() == pytest.approx(mask.sum(), rel=0.1)
+
+
 def test_a_photo_without_labels_is_not_taken_for_a_clean_one_unless_that_is_said(source, imported):
     (labelled_folder(source) / "leaf3.json").unlink()
     done, photos = imported()

@@ -11,6 +11,7 @@ import torch
 
 from core.assessment import Assessment
 from core.errors import InputError
+from core.models.run import Curves, Plan, Run
 from core.models.weights import load_network
 from core.models.yolo.detector import BoxNet
 from db import assessments
@@ -34,6 +35,19 @@ from earleaf.settings import Settings
 from earleaf.worker.assessing import Assessing
 from tests.labelled import labelled_folder
 from tests.samples import IN_EAST, IN_WEST, assessment, geojson, photo, result
+
+
+def test_a_run_that_goes_on_with_the_same_data_counts_the_crops_before_it():
+    def run(data, seed):
+        plan = Plan(recipe={"seed": seed}, data_fingerprint=data)
+        curves = Curves(crops=[10, 20], values={"loss": [seed, 0.5]}, seconds=60)
+        return Run(plan=plan, hardware="a CPU", libraries={}, curves=curves)
+
+    whole = run("a", 3).after(run("a", 2).after(run("a", 1)))
+    assert whole.curves.values == {"loss": [1, 0.5, 2, 0.5, 3, 0.5]}
+    assert whole.words == "60 crops in 3 minutes, on a CPU"
+    assert [plan.recipe["seed"] for plan in (*whole.earlier, whole.plan)] == [1, 2, 3]
+    assert run("b", 2).after(run("a", 1)) == run("b", 2)
 
 
 def test_a_labelme_folder_goes_through_dataset_train_evaluate_compare_and_activate(
