@@ -13,7 +13,8 @@ from core.labels import Label
 from core.severity import Scale
 from db import corrections
 from db.database import Connection, now
-from db.photos import KEPT, read_result
+from db.photos import KEPT
+from db.results import read_result, result_values
 from db.tables import RESULT, assessments, farms, heatmaps, outlines, photos
 
 _LEAF, _LESION = np.uint8(1), np.uint8(2)
@@ -41,7 +42,7 @@ class Packed:
 
 
 def pack(assessment: Assessment) -> Packed:
-    result = corrections.result_values(assessment.result)
+    result = result_values(assessment.result)
     if not (drawn := assessment.outlines):
         return Packed(result, None)
     _, masks = cv2.imencode(".png", drawn.leaf * _LEAF | drawn.lesion * _LESION)

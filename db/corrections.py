@@ -7,7 +7,6 @@ from typing import Any
 
 from sqlalchemy import insert, select, update
 
-from core.assessment import Result
 from db.database import Connection, now
 from db.tables import RESULT, accounts, assessments, corrections, photos
 
@@ -28,17 +27,6 @@ class Correction:
     who: str | None
     made_at: datetime
     undone_at: datetime | None
-
-
-def result_values(result: Result) -> dict[str, Any]:
-    return {
-        "status": result.status,
-        "message": result.message,
-        "severity": result.severity,
-        "disease": result.disease,
-        "findings": " ".join(result.findings),
-        "from_boxes": result.from_boxes,
-    }
 
 
 def add(

@@ -10,12 +10,11 @@ from sqlalchemy import Table, insert
 from core.labels import LEAF_DISEASES
 from db import models
 from db.database import Connection, now
+from db.fields import Bounds
 from db.tables import assessments, photos, stops, visits
 
 WEEKS = 12
 _PHOTOS_A_STOP = 3
-
-Bounds = tuple[float, float, float, float]
 
 
 def fill_season(

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
@@ -27,6 +26,7 @@ from db import places
 from db.database import Connection
 from db.farms import Farm
 from db.places import Place
+from db.results import read_result
 from db.stops import NOTES, read_notes
 from db.tables import (
     RESULT,
@@ -238,31 +238,6 @@ def originals(connection: Connection) -> dict[str, str | None]:
     query = select(photos.c.sha256, photos.c.id, photos.c.name, KEPT).order_by(KEPT)
     rows = connection.execute(query)
     return {sha256: f"#{number} {name}" if kept else None for sha256, number, name, kept in rows}
-
-
-@lru_cache(maxsize=20_000)
-def read_result(
-    scale: Scale,
-    status: str | None,
-    message: str | None,
-    severity: float | None,
-    disease: str | None,
-    findings: str | None,
-    from_boxes: bool | None,
-) -> Result | None:
-    """From RESULT_COLUMNS. A season has far fewer distinct results than photos, hence the cache."""
-    if status is None:
-        return None
-    labels = tuple(map(Label, (findings or "").split()))
-    return Result(
-        Status(status),
-        message,
-        severity,
-        Label(disease) if disease else None,
-        labels,
-        bool(from_boxes),
-        scale,
-    )
 
 
 def on_field(field: FieldChoice) -> ColumnElement[bool]:

@@ -8,7 +8,8 @@ from sqlalchemy import FromClause, and_, case, exists, select
 from core.assessment import Result
 from core.severity import Scale
 from db.database import Connection
-from db.photos import KEPT, read_result
+from db.photos import KEPT
+from db.results import read_result
 from db.tables import RESULT, assessments, photos, visits
 
 

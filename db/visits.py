@@ -9,7 +9,8 @@ from sqlalchemy import Integer, bindparam, exists, func, or_, select
 from core.priority.evidence import Evidence, Sample, Visit
 from core.severity import Scale
 from db.database import Connection
-from db.photos import KEPT, FieldChoice, counted, on_field, read_result
+from db.photos import KEPT, FieldChoice, counted, on_field
+from db.results import read_result
 from db.stops import NOTES, read_notes
 from db.tables import RESULT, assessments, models, photos, stops, visits
 from db.trials import as_seen_by

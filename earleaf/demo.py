@@ -78,10 +78,8 @@ def draw_farm(access: Access) -> None:
         x = plot.column + 0.05 + 0.85 * along
         y = plot.row + (0.25, 0.7)[step % 2] + rng.uniform(-0.12, 0.12)
         position = Position(_SOUTH + y * _HEIGHT, _WEST + x * _WIDTH, PositionSource.BROWSER, 4)
-        taken_at, key = (
-            yesterday + timedelta(weeks=-weeks_ago, minutes=4 * number),
-            f"example-{number}",
-        )
+        taken_at = yesterday + timedelta(weeks=-weeks_ago, minutes=4 * number)
+        key = f"example-{number}"
         notes = Notes(
             stage=_STAGES[weeks_ago],
             leaf_position=plot.leaf if severity else None,

@@ -98,10 +98,8 @@ def picture(
     model_id: int | None = None,
 ) -> bytes:
     """An upright JPEG with no EXIF."""
-    files, kind = (
-        access.store.files,
-        Kind.THUMBNAIL if wanted is Picture.THUMBNAIL else Kind.PREVIEW,
-    )
+    files = access.store.files
+    kind = Kind.THUMBNAIL if wanted is Picture.THUMBNAIL else Kind.PREVIEW
     if not (data := files.get(kind, photo.sha256)):  # not yet made, or not restored from a backup
         try:
             data = keep_previews(files, photo.sha256, decode(original(access, photo)))[kind]

@@ -13,6 +13,7 @@ from db import corrections, photos
 from db.corrections import Action, Correction
 from db.database import Connection
 from db.photos import Photo, PhotoFilter
+from db.results import result_values
 from earleaf import priorities
 from earleaf.access import Access
 from earleaf.placing import existing_photos, move_photos
@@ -107,6 +108,4 @@ def _result_of(connection: Connection, access: Access, photo_id: int) -> Result:
 def _record(
     connection: Connection, access: Access, photo_id: int, action: Action, result: Result
 ) -> None:
-    corrections.add(
-        connection, photo_id, access.account_id, action, corrections.result_values(result)
-    )
+    corrections.add(connection, photo_id, access.account_id, action, result_values(result))

@@ -1,6 +1,5 @@
 """Scoring a model on a dataset."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from core.datasets.layout import read_dataset
@@ -8,6 +7,7 @@ from core.datasets.photo import Split
 from core.errors import InputError
 from core.models.card import Model
 from core.models.evaluation import Evaluation
+from core.parallel import Progress
 from core.scoring.evaluate import evaluate
 from earleaf import evaluations
 from earleaf.assessors import load_assessor
@@ -19,7 +19,7 @@ def score(
     model: Model,
     dataset: Path,
     split: Split,
-    on_progress: Callable[[float], None] = lambda done: None,
+    on_progress: Progress = lambda done: None,
 ) -> Evaluation:
     """The result is kept, for the comparison pages."""
     if not (photos := [photo for photo in read_dataset(dataset) if photo.split is split]):

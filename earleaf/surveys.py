@@ -9,6 +9,7 @@ from shapely import MultiPolygon
 from core.incidence import incidence
 from core.labels import LEAF_DISEASES, Label
 from core.position import Position
+from core.priority.evidence import Evidence, Sample
 from core.priority.rules import Rules
 from core.route import NextStop, next_stops
 from core.surface import Reading, Surface, surface
@@ -51,11 +52,13 @@ def survey(access: Access, entry: RankedField, selection: Selection) -> Survey |
                 connection, access.farm, PhotoFilter(entry.field.id, day, day, counted=True)
             )
             made = stops.between(connection, access.farm.id, entry.field.id, day, day)
-    readings = _readings(points, made, selection.finding)
+    evidence = Evidence(
+        [Sample(point.photo_id, point.result, point.stop_key) for point in points if point.result],
+        {stop.key: stop.notes for stop in made},
+    )
+    readings = _readings(points, made, evidence, selection.finding)
     drawn = surface(shape, readings, rules.reach_m, rules.scale)
-    pictured = {point.stop_key for point in points}
-    samples = len(points) + sum(s.notes.is_sample and s.key not in pictured for s in made)
-    return Survey(day, shape, drawn, samples, rules.reach_m, _worrying(made, rules))
+    return Survey(day, shape, drawn, evidence.samples, rules.reach_m, _worrying(made, rules))
 
 
 def _worrying(made: list[Stop], rules: Rules) -> list[tuple[Position, str]]:
@@ -70,10 +73,12 @@ def _worrying(made: list[Stop], rules: Rules) -> list[tuple[Position, str]]:
     ]
 
 
-def _readings(points: list[MapPoint], made: list[Stop], finding: Label | None) -> list[Reading]:
+def _readings(
+    points: list[MapPoint], made: list[Stop], evidence: Evidence, finding: Label | None
+) -> list[Reading]:
     readings = []
     for _, latitude, longitude, result, _ in points:
-        severity = result.severity if result else None
+        severity = result.severity if result and evidence.comparable(result) else None
         if severity and result and finding not in (None, result.disease):
             severity = 0.0
         readings.append(Reading(Position(latitude, longitude), severity))

@@ -1,7 +1,7 @@
 """Completing a dataset's labels with teacher models, and the recipe that is built on that."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from core.datasets.layout import read_dataset, write_dataset
 from core.datasets.photo import LabelledPhoto
 from core.errors import InputError
 from core.models.card import Model
+from core.parallel import Progress
 from core.training.recipes import Recipe
 from earleaf import models
 from earleaf.assessors import load_assessor
@@ -23,7 +24,7 @@ def label_dataset(
     dataset: Path,
     target: Path,
     first: str | None,
-    on_progress: Callable[[float], None] = lambda done: None,
+    on_progress: Progress = lambda done: None,
 ) -> list[LabelledPhoto]:
     """`first` names the model that says where lesions and leaves are."""
     if (model := models.find(settings, first)).card.boxes_only:
@@ -47,7 +48,7 @@ def train_taught(
     name: str,
     recipe: Recipe,
     seconds: float,
-    on_progress: Callable[[float], None],
+    on_progress: Progress,
 ) -> Model | None:
     """A first model, then the teachers, then more training on their labels. Each stage resumes.
 

@@ -131,10 +131,8 @@ def opinion(access: Access, photo: Photo, model: Model) -> Opinion:
 def explain(access: Access, photo: Photo, model: Model) -> None:
     """Has the worker assess the photo with that model, and make its heatmap."""
     access.require(Role.OWNER)
-    job, jobs = (
-        Job([photo.id], stored_models.share(access.store, model), True),
-        access.store.queue(),
-    )
+    job = Job([photo.id], stored_models.share(access.store, model), True)
+    jobs = access.store.queue()
     with access.store.database.write(quietly=True) as connection:
         jobs.add(connection, job, Lane.MAIN, place=1)
 

@@ -10,19 +10,8 @@ from core.wording import clean_name, plain
 # Best first, without case or punctuation. Shapefiles cut column names at ten letters.
 _NAME_COLUMNS = (
     *("fieldname", "fieldnam", "fldname", "name", "field", "label", "title", "paddock", "plot"),
-    *(
-        "nombre",
-        "nome",
-        "nom",
-        "naam",
-        "navn",
-        "schlagname",
-        "schlag",
-        "talhao",
-        "talhão",
-        "lote",
-        "parcelle",
-    ),
+    *("nombre", "nome", "nom", "naam", "navn", "schlagname", "schlag"),
+    *("talhao", "talhão", "lote", "parcelle"),
     *("bndname", "marknr", "fieldid", "fieldno", "plotid", "parcel", "parcelid", "id"),
 )
 

@@ -27,18 +27,16 @@ def look_closer(
     `photo` is as it was decoded. `odds` and `leaf` have the size of the first look.
     """
     zoom = min(_ZOOM[1], float(np.sqrt(photo[..., 0].size / odds.size)))
-    if zoom < _ZOOM[0] or np.count_nonzero(leaf & (odds > 0.5)) > _MOST_COVER * np.count_nonzero(
-        leaf
-    ):
+    covered = np.count_nonzero(leaf & (odds > 0.5))
+    if zoom < _ZOOM[0] or covered > _MOST_COVER * np.count_nonzero(leaf):
         return first, odds
     if np.count_nonzero(patches(leaf & (odds > _FAINT)).areas <= _LARGEST_SPECK) < _FEWEST_SPECKS:
         return first, odds
 
     x, y, width, height = cv2.boundingRect(leaf.view(np.uint8))
     scale = np.array(photo.shape[1::-1]) / odds.shape[::-1]
-    left, top, right, bottom = np.rint([x, y, x + width, y + height] * np.tile(scale, 2)).astype(
-        int
-    )
+    edges = [x, y, x + width, y + height] * np.tile(scale, 2)
+    left, top, right, bottom = np.rint(edges).astype(int)
     # In coarse steps, since the runtime prepares itself anew for each shape.
     size = (64 * max(1, round(zoom * side / 64)) for side in (width, height))
     second = LeafOutputs(*network(resized(photo[top:bottom, left:right], *size)))

@@ -90,14 +90,15 @@ class Evidence:
         measured = [p.result.from_boxes for p in self.photos if p.result.severity is not None]
         return 2 * sum(measured) > len(measured)
 
+    def comparable(self, result: Result) -> bool:
+        """Whether it has a severity of the prevailing kind. A clean leaf is 0 by either."""
+        return result.severity == 0 or bool(
+            result.severity and result.from_boxes is self.from_boxes
+        )
+
     @cached_property
     def measured(self) -> list[Result]:
-        """Those with a severity of the prevailing kind. A clean leaf is 0 by either."""
-        return [
-            result
-            for result in (photo.result for photo in self.photos)
-            if result.severity == 0 or (result.severity and result.from_boxes is self.from_boxes)
-        ]
+        return [photo.result for photo in self.photos if self.comparable(photo.result)]
 
     @cached_property
     def severities(self) -> list[float]:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core import metrics
@@ -11,7 +11,7 @@ from core.datasets.photo import Box, LabelledPhoto
 from core.inference.assessor import AssessedPhoto, Assessor
 from core.labels import BOXED
 from core.models.evaluation import SPEED, Evaluation
-from core.parallel import on_every_core
+from core.parallel import Progress, on_every_core
 from core.photos.sources import PhotoFile
 from core.scoring import photos as photo_scores
 from core.scoring.boxes import Boxes, box_scores, confusion
@@ -51,7 +51,7 @@ def evaluate(
     assessor: Assessor,
     photos: Sequence[LabelledPhoto],
     data: str,
-    on_progress: Callable[[float], None] = lambda done: None,
+    on_progress: Progress = lambda done: None,
 ) -> Evaluation:
     truths = {photo: own for photo in photos if (own := true_boxes(photo))}
     lenient = without_threshold(assessor)

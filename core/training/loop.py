@@ -3,7 +3,6 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from core.models.card import Model
 from core.models.network import LeafNet
 from core.models.run import Curves
 from core.models.weights import read_tensors
+from core.parallel import Progress
 from core.training.batches import BatchMaker
 from core.training.loss import batch_losses
 from core.training.prototypes import fit_prototypes
@@ -31,7 +31,7 @@ def train(
     *,
     start: Model | None = None,
     seconds: float = math.inf,
-    on_progress: Callable[[float], None] = lambda done: None,
+    on_progress: Progress = lambda done: None,
 ) -> tuple[LeafNet, Curves] | None:
     """Trains from the folder's checkpoint, or else from `start`. None if the time ran out first."""
     torch.manual_seed(recipe.seed)

@@ -30,7 +30,7 @@ class Comparison(BaseModel):
     scores: list[Compared]
 
 
-class Change(BaseModel):
+class PriorityChange(BaseModel):
     field: str
     now: Standing
     with_candidate: Standing
@@ -42,7 +42,7 @@ class Trial(BaseModel):
     severity_gap: float | None
     disagreements: list[int]
     """The photos' ids, the widest gap in severity first."""
-    changes: list[Change]
+    changes: list[PriorityChange]
 
 
 class Queued(BaseModel):
@@ -82,7 +82,9 @@ def get_trial(access: OnFarm, season: InSeason, model: str) -> Trial:
         severity_gap=found.severity_gap,
         disagreements=[pair.photo_id for pair in found.disagreements],
         changes=[
-            Change(field=c.field, now=c.now.standing, with_candidate=c.with_candidate.standing)
+            PriorityChange(
+                field=c.field, now=c.now.standing, with_candidate=c.with_candidate.standing
+            )
             for c in found.changes
         ],
     )

@@ -18,11 +18,11 @@ class ToReview(BaseModel):
     why: str
 
 
-class Verdict(BaseModel, extra="forbid"):
+class Ruling(BaseModel, extra="forbid"):
     action: Literal["confirm", "exclude"]
 
 
-class Change(BaseModel, extra="forbid"):
+class Amendment(BaseModel, extra="forbid"):
     action: Literal["change"]
     findings: list[Label]
     severity: float | None = Field(None, ge=0, le=100)
@@ -48,10 +48,10 @@ def list_corrections(access: OnFarm, photo_id: Id) -> list[Correction]:
 def correct(
     access: OnFarm,
     photo_id: Id,
-    correction: Annotated[Verdict | Change, Field(discriminator="action")],
+    correction: Annotated[Ruling | Amendment, Field(discriminator="action")],
 ) -> None:
     """A correction outranks the model, also a later one."""
-    if isinstance(correction, Change):
+    if isinstance(correction, Amendment):
         review.change(access, photo_id, correction.findings, correction.severity)
     elif correction.action == "confirm":
         review.confirm(access, photo_id)

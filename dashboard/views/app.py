@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from importlib import import_module
-from typing import NamedTuple
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
@@ -11,46 +10,12 @@ from core.errors import InputError, StoreError
 from core.roles import Role
 from dashboard.gate import cookie_name
 from dashboard.templating import STATIC
+from dashboard.views.pages import PAGES
 from dashboard.views.parts import notice, redraw_when, show
 from dashboard.views.viewer import Viewer, number_in_address
 from earleaf.access import Access, farms_of
 from earleaf.accounts import recognise
 from earleaf.store import Store
-
-GROWER, SCOUT, OWNER = Role
-
-
-class Page(NamedTuple):
-    module: str
-    title: str
-    role: Role
-    """The least that may open it."""
-
-
-PAGES = {
-    "overview": Page("overview", "Overview", GROWER),
-    "map": Page("field_map", "Map", GROWER),
-    "review": Page("review", "Review", OWNER),
-    "upload": Page("upload", "Upload", SCOUT),
-    "more": Page("more", "More", GROWER),
-    "compare": Page("models.scores", "Compare models", GROWER),
-    "export": Page("export", "Export", GROWER),
-    "field": Page("field_editor", "Field", OWNER),
-    "fields": Page("fields", "Fields", GROWER),
-    "follow-up": Page("follow_up", "Follow-up", GROWER),
-    "models": Page("models.cards", "Models", GROWER),
-    "photo": Page("photo", "Photo", GROWER),
-    "photos": Page("gallery", "Photos", GROWER),
-    "place": Page("place", "Place photos", SCOUT),
-    "rules": Page("rules", "Rules", GROWER),
-    "side-by-side": Page("models.side_by_side", "One photo", OWNER),
-    "status": Page("status", "Status", OWNER),
-    "tables": Page("tables", "Import a table", SCOUT),
-    "team": Page("team", "Team", GROWER),
-    "trend": Page("trend", "Trend", GROWER),
-    "trial": Page("models.trial", "Try a model", OWNER),
-}
-"""By address."""
 
 _NAVIGATION = ("overview", "map", "review", "upload", "more")
 _SIGN_IN_CHECKED_EVERY_S = 10
@@ -91,7 +56,7 @@ def draw_page(
     show("masthead", viewer.access.farm.name, store.demo)
     with st.container(horizontal=True, key="navigation"):
         for tab in _NAVIGATION:
-            if viewer.access.role.covers(PAGES[tab].role):
+            if viewer.may_open(tab):
                 viewer.link(tab, PAGES[tab].title)
     if len(farms) > 1 and path == "overview":
         _farm_switch(viewer, farms)

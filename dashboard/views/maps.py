@@ -96,10 +96,8 @@ def add_fields(
     filled: bool = True,
 ) -> None:
     west, south, east, north = shapely.total_bounds(list(shapes.values())) if shapes else [0] * 4
-    detail, labelled = (
-        math.hypot(east - west, north - south) / 20_000,
-        1 < len(shapes) <= _MOST_LABELS,
-    )
+    detail = math.hypot(east - west, north - south) / 20_000
+    labelled = 1 < len(shapes) <= _MOST_LABELS
     features = []
     for entry in ranked:
         if entry.field and (shape := shapes.get(entry.field.id)):

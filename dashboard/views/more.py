@@ -4,24 +4,21 @@ import streamlit as st
 
 from core.roles import Role
 from core.units import AreaUnit
+from dashboard.views.pages import PAGES
 from dashboard.views.parts import done, last_done, reporting, show
 from dashboard.views.viewer import Viewer
 from earleaf import farms
 
 _LINKS = {
-    "fields": ("Fields", "Import, draw and edit boundaries.", Role.GROWER),
-    "photos": ("Photos", "Every photo, by field, date, finding, grade and scout.", Role.GROWER),
-    "follow-up": ("Follow-up", "Rechecks, treatments and the next stops.", Role.GROWER),
-    "export": ("Export", "Tables, map layers, GPX and the grower's report.", Role.GROWER),
-    "tables": ("Import a table", "Hybrids, planting dates and scouting counts.", Role.SCOUT),
-    "rules": ("Rules", "What sets a priority, and where each rule comes from.", Role.GROWER),
-    "models": (
-        "Models",
-        "What each looks for, how they compare, and which is in use.",
-        Role.GROWER,
-    ),
-    "status": ("Status", "The queue, the workers, free disk and failed photos.", Role.OWNER),
-    "team": ("Team", "Invitations, signed-in phones and API tokens.", Role.GROWER),
+    "fields": "Import, draw and edit boundaries.",
+    "photos": "Every photo, by field, date, finding, grade and scout.",
+    "follow-up": "Rechecks, treatments and the next stops.",
+    "export": "Tables, map layers, GPX and the grower's report.",
+    "tables": "Hybrids, planting dates and scouting counts.",
+    "rules": "What sets a priority, and where each rule comes from.",
+    "models": "What each looks for, how they compare, and which is in use.",
+    "status": "The queue, the workers, free disk and failed photos.",
+    "team": "Invitations, signed-in phones and API tokens.",
 }
 _UNITS = {AreaUnit.HECTARES: "Hectares", AreaUnit.ACRES: "Acres"}
 
@@ -30,11 +27,11 @@ def draw(viewer: Viewer) -> None:
     access = viewer.access
     last_done()
     with st.container(key="menu"):
-        for page, (title, words, role) in _LINKS.items():
-            if access.role.covers(role):
+        for page, words in _LINKS.items():
+            if viewer.may_open(page):
                 with st.container(key=f"card-{page}"):
-                    show("entry", title, words)
-                    viewer.link(page, title)
+                    show("entry", PAGES[page].title, words)
+                    viewer.link(page, PAGES[page].title)
     if access.role is not Role.OWNER:
         return
     with st.form("farm"):

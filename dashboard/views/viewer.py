@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from dashboard.views.pages import PAGES
 from earleaf.access import Access
 
 
@@ -15,6 +16,9 @@ from earleaf.access import Access
 class Viewer:
     access: Access
     pages: Mapping[str, StreamlitPage]
+
+    def may_open(self, page: str) -> bool:
+        return self.access.role.covers(PAGES[page].role)
 
     def link(self, page: str, words: str, **query: object) -> None:
         """`words` is Markdown, so it must never hold users' text."""

@@ -58,10 +58,8 @@ def generate(settings: Settings, count: int) -> None:
         for n, square in enumerate(squares, start=1)
     ]
     with Store(settings) as store:
-        access, text = (
-            open_locally(store),
-            json.dumps({"type": "FeatureCollection", "features": features}),
-        )
+        access = open_locally(store)
+        text = json.dumps({"type": "FeatureCollection", "features": features})
         boundaries.import_fields(access, "fields.geojson", text.encode())
         bounds = {
             field_id: shape.bounds for field_id, shape in sorted(fields.shapes(access).items())

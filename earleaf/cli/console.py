@@ -48,6 +48,14 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
+def print_list(columns: Sequence[str], rows: Iterable[Sequence[object]], as_json: bool) -> None:
+    if not as_json:
+        print_table(columns, rows)
+        return
+    for row in rows:
+        print_json(dict(zip(columns, row, strict=True)))
+
+
 def progress() -> Progress:
     """Shown only on a terminal. Results that are piped elsewhere stay on standard output."""
     return Progress(

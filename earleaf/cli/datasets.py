@@ -15,6 +15,7 @@ app = typer.Typer(help="Labelled photos, for training and scoring.", no_args_is_
 
 Dataset = Annotated[Path, typer.Argument(help="A folder with photos.csv; see docs/datasets.md.")]
 Target = Annotated[Path, typer.Argument(help="The folder for the new dataset.")]
+Shares = Annotated[tuple[int, int, int], typer.Option(help="Of train, validation and test.")]
 Mapping = Annotated[
     list[str] | None,
     typer.Option("--map", help="THEIRS=OURS or THEIRS=ignore, once for each unfamiliar class."),
@@ -30,11 +31,7 @@ def import_(
         Literal["yolo", "voc", "labelme", "coco", "masks"] | None,
         typer.Option("--format", help="Default: what the files look like."),
     ] = None,
-    shares: Annotated[tuple[int, int, int], typer.Option(help="Of train, validation and test.")] = (
-        80,
-        10,
-        10,
-    ),
+    shares: Shares = (80, 10, 10),
     resplit: Annotated[bool, typer.Option("--resplit", help="Ignore the source's split.")] = False,
     clean: Annotated[
         bool, typer.Option("--unlabelled-are-clean", help="Keep photos that have no label file.")

@@ -10,8 +10,7 @@ from earleaf.cli.console import (
     Json,
     SeasonYear,
     opened,
-    print_json,
-    print_table,
+    print_list,
     read_file,
     say,
     shown_season,
@@ -55,11 +54,8 @@ def list_(json: Json = False, season: SeasonYear = None, farm: Farm = None) -> N
         listed = overview(access, shown_season(access, season))
     columns = ("id", "name", "area_ha", "photos")
     rows = [(f.id, f.name, f.area_ha and round(f.area_ha, 4), photos) for f, photos, _ in listed]
-    if json:
-        for row in rows:
-            print_json(dict(zip(columns, row, strict=True)))
-    elif rows:
-        print_table(columns, rows)
+    if rows or json:
+        print_list(columns, rows, json)
     else:
         say("There are no fields yet. Add some with `earleaf fields import FILE`.")
 

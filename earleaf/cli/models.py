@@ -12,6 +12,7 @@ from earleaf.cli.console import (
     SeasonYear,
     opened,
     print_json,
+    print_list,
     print_table,
     say,
     share_done,
@@ -36,11 +37,7 @@ def list_(json: Json = False) -> None:
     rows = [
         (c.name, c.architecture, c.name == settings.model, c.parameters, c.gflops) for c in cards
     ]
-    if json:
-        for row in rows:
-            print_json(dict(zip(columns, row, strict=True)))
-    else:
-        print_table(columns, rows)
+    print_list(columns, rows, json)
 
 
 @app.command()

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from core.roles import Role
-from earleaf.cli.console import Farm, Json, opened, print_json, print_table, say
+from earleaf.cli.console import Farm, Json, opened, print_list, say
 
 app = typer.Typer(help="List and invite people, and reset passwords.", no_args_is_help=True)
 
@@ -17,11 +17,7 @@ def list_(json: Json = False, farm: Farm = None) -> None:
 
     with opened(farm) as access:
         rows = [(member.name, member.role) for member in team.members(access)]
-    if json:
-        for name, role in rows:
-            print_json({"name": name, "role": role})
-    else:
-        print_table(("name", "role"), rows)
+    print_list(("name", "role"), rows, json)
 
 
 @app.command()

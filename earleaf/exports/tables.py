@@ -24,9 +24,8 @@ class Table:
 
 def write_csv(table: Table) -> bytes:
     file = io.BytesIO()
-    text = io.TextIOWrapper(
-        file, "utf-8-sig", newline=""
-    )  # without the mark, Excel garbles accents
+    # Without the byte order mark, Excel garbles accents.
+    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
     writer = csv.writer(text)
     writer.writerow(table.columns)
     writer.writerows(

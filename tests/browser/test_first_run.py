@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.views.app import PAGES
+from dashboard.views.pages import PAGES
 from tests.browser.steps import card, choose, file, go_to, pick_file, settle, the_map
 from tests.running import Server
 from tests.samples import (

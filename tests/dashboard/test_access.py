@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 from core.roles import Role
 from dashboard.gate import MAX_BODY_BYTES
 from dashboard.server import routes
-from dashboard.views.app import PAGES
+from dashboard.views.pages import PAGES
 from db import assessments
 from earleaf import accounts, boundaries, farms, follow_up, models, stored_models, team
 from earleaf.access import open_farm, open_locally

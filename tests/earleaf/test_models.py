@@ -32,6 +32,7 @@ from earleaf.foreign_models import add_model
 from earleaf.seasons import season_of
 from earleaf.selection import Selection
 from earleaf.settings import Settings
+from earleaf.surveys import survey
 from earleaf.worker.assessing import Assessing
 from tests.labelled import labelled_folder
 from tests.samples import IN_EAST, IN_WEST, assessment, geojson, photo, result
@@ -125,6 +126,16 @@ def test_box_coverage_never_shares_a_trend_with_pixel_severity(access, add_photo
     trend = trends.trends(access, entry, Selection(season)).overall
     assert (trend.severities, trend.from_boxes) == ([(date(2026, 7, 8), 30)], True)
     assert entry.verdict.change is None
+
+
+def test_box_coverage_never_shares_a_map_with_pixel_severity(access, add_photo):
+    boundaries.import_fields(access, "fields.geojson", geojson())
+    boxed = Assessment(replace(result(90), from_boxes=True))
+    for found in assessment(5), assessment(5), boxed:
+        add_photo(photo(IN_WEST, "2026-07-01 09:00:00"), found)
+    entry = priorities.rank(access, season := season_of(access))[0]
+    drawn = survey(access, entry, Selection(season))
+    assert (list(drawn.surface.zones), drawn.samples) == (["mild"], 3)
 
 
 def test_a_worker_on_another_machine_gets_the_active_model_from_the_store(access, add_photo):

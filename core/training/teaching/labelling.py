@@ -16,7 +16,7 @@ from core.errors import InputError
 from core.inference.assessor import Assessor
 from core.inference.runtime import Runtime
 from core.labels import LEAF_DISEASES
-from core.parallel import on_every_core
+from core.parallel import Progress, on_every_core
 from core.regions import filled, patches
 from core.training.teaching import larvae, leaves
 from core.training.teaching.dino import Dino
@@ -60,7 +60,7 @@ def complete_labels(
     photos: list[LabelledPhoto],
     teachers: Teachers,
     folder: Path,
-    on_progress: Callable[[float], None],
+    on_progress: Progress,
 ) -> list[LabelledPhoto]:
     """The same photos, with masks written under `folder`. A source's label is never replaced."""
     taught = {photo.file: photo for photo in photos}

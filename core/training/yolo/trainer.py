@@ -3,7 +3,7 @@
 import json
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from core.models.run import Curves
 from core.models.weights import read_tensors
 from core.models.yolo.checkpoints import read_checkpoint
 from core.models.yolo.detector import Detector
-from core.parallel import CORES
+from core.parallel import CORES, Progress
 from core.training.recipes import DetectorRecipe
 from core.training.yolo.folder import examples, write_folder
 
@@ -86,7 +86,7 @@ def train_detector(
     start: Model | Path | None = None,
     gpus: str | None = None,
     seconds: float = math.inf,
-    on_progress: Callable[[float], None] = lambda done: None,
+    on_progress: Progress = lambda done: None,
 ) -> tuple[Detector, tuple[Label | None, ...], Curves] | None:
     """The best epoch's detector, and the classes that it saw. None if the time ran out first."""
     splits = {"train": examples(photos, Split.TRAIN), "val": examples(photos, Split.VALIDATION)}
@@ -123,7 +123,7 @@ def train_detector(
     return detector.eval(), classes, _curves(folder / "results.csv", len(splits["train"]))
 
 
-def _run(trainer: Trainer, on_progress: Callable[[float], None]) -> None:
+def _run(trainer: Trainer, on_progress: Progress) -> None:
     torch.set_num_threads(CORES)  # Ultralytics leaves a core idle
     if not trainer.ddp:  # a callback would be copied into each GPU's process
         trainer.add_callback("on_fit_epoch_end", lambda t: on_progress((t.epoch + 1) / t.epochs))

@@ -2,16 +2,15 @@
 
 import streamlit as st
 
-from core.roles import Role
 from dashboard.views.parts import last_done, show
 from dashboard.views.viewer import Viewer
 from earleaf import models, trials
 
 _TABS = {
-    "models": ("Cards", Role.GROWER),
-    "compare": ("Scores", Role.GROWER),
-    "side-by-side": ("One photo", Role.OWNER),
-    "trial": ("Your fields", Role.OWNER),
+    "models": "Cards",
+    "compare": "Scores",
+    "side-by-side": "One photo",
+    "trial": "Your fields",
 }
 _MOST_COMPARED = 6
 
@@ -19,8 +18,8 @@ _MOST_COMPARED = 6
 def header(viewer: Viewer, title: str, under: str) -> None:
     show("heading", title, under)
     with st.container(horizontal=True, key="tabs"):
-        for page, (words, role) in _TABS.items():
-            if viewer.access.role.covers(role):
+        for page, words in _TABS.items():
+            if viewer.may_open(page):
                 viewer.link(page, words, models=st.query_params.get("models"))
     last_done()
 
