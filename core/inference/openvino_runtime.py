@@ -94,4 +94,7 @@ def _convert(model: Model, target: Path) -> None:
 
 
 if __name__ == "__main__":
-    _convert(read_model(Path(sys.argv[1])), Path(sys.argv[2]))
+    try:
+        _convert(read_model(Path(sys.argv[1])), Path(sys.argv[2]))
+    except Exception as failure:  # OpenVINO buries the cause under advice for programmers
+        sys.exit(" ".join(str(failure.__cause__ or failure).split()))
