@@ -1,11 +1,13 @@
 """Work for a child process, which ends when it is idle: what may crash, and what needs PyTorch."""
 
+import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from typing import TypeVar
 
+import psutil
 from loky import get_reusable_executor
 
 from core.arrays import Pixels
@@ -43,5 +45,19 @@ def heatmap(model: Model, pixels: Pixels) -> bytes:
 
 def _in_child(work: Callable[[], Done]) -> Done:
     with _one_at_a_time:  # so that a crash has one possible cause
-        done: Done = get_reusable_executor(max_workers=1, timeout=_IDLE_S).submit(work).result()
+        child = get_reusable_executor(
+            max_workers=1, timeout=_IDLE_S, initializer=_end_with, initargs=(os.getpid(),)
+        )
+        done: Done = child.submit(work).result()
     return done
+
+
+def _end_with(worker: int) -> None:
+    """If the worker is killed, its child would wait for ever to hand a result over."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(worker).wait()
+        os._exit(0)
+
+    threading.Thread(target=watch, name="worker watch", daemon=True).start()

@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -51,3 +53,21 @@ def test_every_confirmed_photo_survives_kills_at_random_moments(tmp_path, check_
         assert [one.result() for one in uploads] == [None, None]
         assert len(confirmed) > KILLS
         check_store(confirmed)
+
+
+def test_a_killed_workers_child_ends_with_it():
+    script = """
+import os, time
+from earleaf.worker import apart
+apart._in_child(lambda: (print(os.getpid(), flush=True), time.sleep(600)))
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as worker:
+        child = psutil.Process(int(worker.stdout.readline()))
+        worker.kill()
+
+    def ended():
+        with suppress(psutil.NoSuchProcess):
+            return child.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    wait_for(ended)
