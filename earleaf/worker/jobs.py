@@ -30,6 +30,7 @@ RECOVERIES = 3
 
 _RETRY_AFTER_S = 10
 _ROUND_S = 1
+_KEPT_KILLING = "MAX_RECOVERY_ATTEMPTS_EXCEEDED"
 _log = logging.getLogger(__name__)
 
 
@@ -46,6 +47,7 @@ def work(store: Store) -> NoReturn:
 class Worker:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._in_hand, self._idle = set[str | None](), set[str]()
         self._heartbeat = Heartbeat(uuid.uuid4().hex, f"{platform.node()}, process {os.getpid()}")
         try:
             self._assessing = Assessing(store)
@@ -74,7 +76,11 @@ class Worker:
             serialization_type=WorkflowSerializationFormat.PORTABLE,
         )
         def assess_photos(job: dict[str, Any]) -> None:
-            self._do(Job(**job))
+            self._in_hand.add(DBOS.workflow_id)
+            try:
+                self._do(Job(**job))
+            finally:
+                self._in_hand.discard(DBOS.workflow_id)
 
         with store_errors():
             DBOS.launch()
@@ -84,8 +90,9 @@ class Worker:
             while True:
                 with _logging_store_errors():
                     self._beat()
-                    self._take_over()
-                    self._tidy()
+                    running = DBOS.list_workflows(status="PENDING", load_output=False)
+                    self._take_over(running)
+                    self._tidy(self._dropped(running))
                     if time.monotonic() > cleaned_at + 3600:
                         cleaned_at = time.monotonic()
                         trash.empty_expired(self._store)
@@ -119,17 +126,25 @@ class Worker:
             workers.beat(connection, self._heartbeat)
             workers.forget(connection, timedelta(hours=1))
 
-    def _take_over(self) -> None:
-        running = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+    def _take_over(self, running: list[WorkflowStatus]) -> None:
         with self._store.database.read() as connection:
             alive = {heartbeat.id for heartbeat in workers.heard(connection)}
         if dead := {job.executor_id for job in running if job.executor_id} - alive:
             DBOS.recover_workflows(sorted(dead))
 
-    def _tidy(self) -> None:
+    def _dropped(self, running: list[WorkflowStatus]) -> list[WorkflowStatus]:
+        """This worker's jobs whose end could not be recorded, as on a full disk.
+
+        They are out of its hands for a second round. In the first, one may be just starting.
+        """
+        own = [job for job in running if job.executor_id == self._heartbeat.id]
+        before, self._idle = self._idle, {job.workflow_id for job in own} - self._in_hand
+        return [job for job in own if job.workflow_id in before & self._idle]
+
+    def _tidy(self, dropped: list[WorkflowStatus]) -> None:
         """Clears finished jobs away, and sees that no photo of a failed job is forgotten."""
-        over = ["SUCCESS", "ERROR", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
-        ended = DBOS.list_workflows(status=over, load_output=False, limit=500)
+        over = ["SUCCESS", "ERROR", _KEPT_KILLING]
+        ended = dropped + DBOS.list_workflows(status=over, load_output=False, limit=500)
         for status in ended:
             if status.status != "SUCCESS":
                 self._follow_up(status)
@@ -139,7 +154,9 @@ class Worker:
     def _follow_up(self, status: WorkflowStatus) -> None:
         job = Job(**status.input["args"][0]) if status.input else Job([])
         left, jobs = [photo.photo_id for photo in self._assessing.due(job)], self._store.queue()
-        died = status.status != "ERROR"  # an error, such as a full disk, is not the photos' fault
+        died = (
+            status.status == _KEPT_KILLING
+        )  # an error, such as a full disk, is not the photos' fault
         with self._store.database.write(quietly=True) as connection:
             jobs.add(
                 connection,

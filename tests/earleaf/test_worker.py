@@ -50,6 +50,26 @@ from earleaf.cli import main
 workers.SILENT_FOR /= 3
 main()
 """
+# As on a full disk: the first job fails, and the queue cannot record even that.
+DISK_FULL_ONCE = """
+from dbos._sys_db import SystemDatabase
+from earleaf.cli import main
+from earleaf.worker import jobs
+
+def fail_once(owner, name):
+    real = getattr(owner, name)
+
+    def fail(*_, **__):
+        setattr(owner, name, real)
+        raise OSError("No space left on device")
+
+    setattr(owner, name, fail)
+
+fail_once(jobs.Assessing, "do")
+fail_once(SystemDatabase, "update_workflow_outcome")
+jobs._RETRY_AFTER_S = 0
+main()
+"""
 
 
 def waiting(access):
@@ -77,7 +97,7 @@ def test_any_number_of_workers_share_the_queue_and_take_over_from_a_dead_one(
         ]
         cut, *rest = (receipt.photo_id for receipt in receive(access, files))
         with worker(sys.executable, "-c", HANGING) as first:
-            wait_for(lambda: len(store.queue().client.list_workflows(status="PENDING")) == 3)
+            wait_for(lambda: len(store.queue().client.list_workflows(status="PENDING")) > 3)
             with worker(sys.executable, "-c", IMPATIENT):
                 wait_for(lambda: len(status.status(access).workers) == 2)
                 assert waiting(access) == 48  # a living worker's jobs are left to it
@@ -85,6 +105,13 @@ def test_any_number_of_workers_share_the_queue_and_take_over_from_a_dead_one(
                 wait_for(lambda: not waiting(access))
         assert "cut short" in photos.get(access, cut).result.message
         assert {photos.get(access, photo_id).result.status for photo_id in rest} == {"assessed"}
+
+
+def test_a_job_whose_failure_could_not_be_recorded_is_done_again(access, add_photo, assessor):
+    photo_id = add_photo(photo())
+    with worker(sys.executable, "-c", DISK_FULL_ONCE):
+        wait_for(lambda: not waiting(access) and not status.status(access).jobs)
+    assert photos.get(access, photo_id).result.status == "assessed"
 
 
 @pytest.mark.on_both_stores
