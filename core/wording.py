@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import date
+from functools import lru_cache
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -21,6 +22,7 @@ def spoken_date(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
 
 
+@lru_cache(maxsize=1024)  # a table repeats the same few words in every row
 def plain(text: str) -> str:
     """Without case, spaces or punctuation, for matching what people typed."""
     return re.sub(r"[\W_]", "", text.casefold())

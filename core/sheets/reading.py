@@ -52,8 +52,9 @@ class Row:
 
     def choice(self, column: str, options: Mapping[str, Choice]) -> Choice:
         """Whatever its case, spaces and punctuation."""
+        typed = plain(self.text(column))
         for name, option in options.items():
-            if plain(name) == plain(self.text(column)):
+            if plain(name) == typed:
                 return option
         raise self.refuse(column, f"is not one of: {', '.join(options)}")
 
