@@ -24,7 +24,7 @@ import openvino  # noqa: E402
 
 
 class OpenVinoRuntime:
-    streams = STREAMS
+    streams = STREAMS + 1  # the spare one fills the gaps while others wait for the GIL
 
     def __init__(self, model: Model, cache: Path) -> None:
         model.read_weights()  # damaged weights are reported even when a conversion is cached
