@@ -1,5 +1,6 @@
 """The web server: the gate, then our own routes, then Streamlit, all on one port."""
 
+import gc
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -77,6 +78,7 @@ def serve(store: Store, listening: Listening, on_ready: Callable[[], None]) -> N
 
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
+        gc.freeze()  # or each collection would walk through every library again
         on_ready()
         yield
 

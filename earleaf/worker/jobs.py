@@ -1,5 +1,6 @@
 """The worker: takes jobs from the durable queue, and takes over those of dead workers."""
 
+import gc
 import logging
 import math
 import os
@@ -85,6 +86,7 @@ class Worker:
         with store_errors():
             DBOS.launch()
         try:
+            gc.freeze()  # or each collection would walk through every library again
             self._open_lanes()
             cleaned_at = -math.inf
             while True:
