@@ -1,5 +1,6 @@
 import io
 import math
+import runpy
 from dataclasses import replace
 from types import SimpleNamespace
 from zipfile import ZipFile
@@ -139,6 +140,13 @@ def test_each_detector_can_overfit_a_few_pictures(architecture):
         assert overlaps(best, boxes[[index]].numpy() / 64) > 0.7
 
 
+def as_on_several_gpus(trainer, _):
+    """Through the script that Ultralytics writes for each GPU's process."""
+    from ultralytics.utils.dist import generate_ddp_command
+
+    runpy.run_path(generate_ddp_command(trainer)[1], run_name="__main__")
+
+
 def test_ultralytics_trains_our_blocks_with_our_loss_and_resumes(dataset, tmp_path, monkeypatch):
     ratios, forward = [], UIoULoss.forward
 
@@ -152,13 +160,15 @@ def test_ultralytics_trains_our_blocks_with_our_loss_and_resumes(dataset, tmp_pa
         for n, p in enumerate(read_dataset(dataset))
     ]
     recipe = replace(PRESETS["yolo-fdlu"], architecture="yolo-fdlu-n", epochs=2, batch=8, crop=64)
-    assert train_detector(photos, recipe, tmp_path, seconds=0) is None
-    (tmp_path / "weights/last.partial").write_bytes(b"cut short by a kill")
+    with monkeypatch.context() as patch:
+        patch.setattr("core.training.yolo.trainer._run", as_on_several_gpus)
+        assert train_detector(photos, recipe, tmp_path, seconds=0) is None
+    (tmp_path / "output/weights/last.partial").write_bytes(b"cut short by a kill")
     _, classes, curves = train_detector(photos, recipe, tmp_path)
     assert [ratio for ratio in ratios if ratio] == [2, 1]
     assert (curves.crops, classes) == ([7, 14], (Label.LEAF_BLIGHT, *[None] * 5))
 
-    trained = read_checkpoint(tmp_path / "weights/last.pt").model
+    trained = read_checkpoint(tmp_path / "output/weights/last.pt").model
     assert [type(trained[index]).__name__ for index in (3, 13, 23)] == [
         "LADConv",
         "C3k2DDC",

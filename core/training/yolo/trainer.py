@@ -90,8 +90,9 @@ def train_detector(
 ) -> tuple[Detector, tuple[Label | None, ...], Curves] | None:
     """The best epoch's detector, and the classes that it saw. None if the time ran out first."""
     splits = {"train": examples(photos, Split.TRAIN), "val": examples(photos, Split.VALIDATION)}
-    last = folder / "weights" / "last.pt"
-    if not (folder / "finished").exists():
+    output = folder / "output"  # apart from the data, since a start on several GPUs empties it
+    last = output / "weights" / "last.pt"
+    if not (output / "finished").exists():
         write_folder(folder / "data", splits, recipe.crop)
         if start:
             tensors = (
@@ -107,20 +108,20 @@ def train_detector(
         }
         (folder / "data.json").write_text(json.dumps(data), "utf-8")
         settings = {
-            **{"model": "yolo11n.yaml", "data": str(folder / "data.json"), "save_dir": str(folder)},
+            **{"model": "yolo11n.yaml", "data": str(folder / "data.json"), "save_dir": str(output)},
             **{"epochs": recipe.epochs, "batch": recipe.batch, "imgsz": recipe.crop},
             **{"seed": recipe.seed, "device": gpus, "amp": torch.cuda.is_available()},
             **{"plots": False, "resume": last.exists() and str(last), **recipe.settings},
         }
         _run(Trainer(overrides=settings), on_progress)
-        if not (folder / "finished").exists():
+        if not (output / "finished").exists():
             return None
 
     detector = Detector(recipe.architecture, len(BOXED))
     detector.load_state_dict(read_checkpoint(last.with_name("best.pt")).state_dict())
     seen = {box.label for _, boxes in splits["train"] for box in boxes}
     classes = tuple(label if label in seen else None for label in BOXED)
-    return detector.eval(), classes, _curves(folder / "results.csv", len(splits["train"]))
+    return detector.eval(), classes, _curves(output / "results.csv", len(splits["train"]))
 
 
 def _run(trainer: Trainer, on_progress: Progress) -> None:
