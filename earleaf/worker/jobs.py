@@ -139,9 +139,10 @@ class Worker:
 
         They are out of its hands for a second round. In the first, one may be just starting.
         """
-        own = [job for job in running if job.executor_id == self._heartbeat.id]
-        before, self._idle = self._idle, {job.workflow_id for job in own} - self._in_hand
-        return [job for job in own if job.workflow_id in before & self._idle]
+        own = (job for job in running if job.executor_id == self._heartbeat.id)
+        idle = [job for job in own if job.workflow_id not in self._in_hand]
+        before, self._idle = self._idle, {job.workflow_id for job in idle}
+        return [job for job in idle if job.workflow_id in before]
 
     def _tidy(self, dropped: list[WorkflowStatus]) -> None:
         """Clears finished jobs away, and sees that no photo of a failed job is forgotten."""
@@ -156,9 +157,8 @@ class Worker:
     def _follow_up(self, status: WorkflowStatus) -> None:
         job = Job(**status.input["args"][0]) if status.input else Job([])
         left, jobs = [photo.photo_id for photo in self._assessing.due(job)], self._store.queue()
-        died = (
-            status.status == _KEPT_KILLING
-        )  # an error, such as a full disk, is not the photos' fault
+        # An error, such as a full disk, is not the photos' fault.
+        died = status.status == _KEPT_KILLING
         with self._store.database.write(quietly=True) as connection:
             jobs.add(
                 connection,
