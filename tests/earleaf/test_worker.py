@@ -97,7 +97,7 @@ def test_any_number_of_workers_share_the_queue_and_take_over_from_a_dead_one(
         ]
         cut, *rest = (receipt.photo_id for receipt in receive(access, files))
         with worker(sys.executable, "-c", HANGING) as first:
-            wait_for(lambda: len(store.queue().client.list_workflows(status="PENDING")) > 3)
+            wait_for(lambda: len(store.queue().client.list_workflows(status="PENDING")) == 6)
             with worker(sys.executable, "-c", IMPATIENT):
                 wait_for(lambda: len(status.status(access).workers) == 2)
                 assert waiting(access) == 48  # a living worker's jobs are left to it
