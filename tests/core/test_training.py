@@ -30,7 +30,7 @@ from core.training.recipes import FINE_TUNING, PRESETS, Recipe
 from core.training.targets import TARGETS
 from core.training.views import Plane
 from core.training.yolo.head_loss import head_losses
-from core.training.yolo.trainer import train_detector
+from core.training.yolo.trainer import Trainer, train_detector
 from earleaf import models, review
 from earleaf.exports.kinds import Export, Format
 from earleaf.exports.writing import write
@@ -154,7 +154,14 @@ def test_ultralytics_trains_our_blocks_with_our_loss_and_resumes(dataset, tmp_pa
         ratios.append(loss.ratio if torch.is_grad_enabled() else None)
         return forward(loss, *arguments)
 
+    orders, prepare = [], Trainer.preprocess_batch
+
+    def noted(trainer, batch):
+        orders.append(list(batch["im_file"]))
+        return prepare(trainer, batch)
+
     monkeypatch.setattr(UIoULoss, "forward", watched)
+    monkeypatch.setattr(Trainer, "preprocess_batch", noted)
     photos = [
         replace(p, split=Split.TRAIN if n else Split.VALIDATION)
         for n, p in enumerate(read_dataset(dataset))
@@ -166,6 +173,9 @@ def test_ultralytics_trains_our_blocks_with_our_loss_and_resumes(dataset, tmp_pa
     (tmp_path / "output/weights/last.partial").write_bytes(b"cut short by a kill")
     _, classes, curves = train_detector(photos, recipe, tmp_path)
     assert [ratio for ratio in ratios if ratio] == [2, 1]
+    first, resumed = orders
+    assert resumed != first
+    assert sorted(resumed) == sorted(first)
     assert (curves.crops, classes) == ([7, 14], (Label.LEAF_BLIGHT, *[None] * 5))
 
     trained = read_checkpoint(tmp_path / "output/weights/last.pt").model

@@ -11,6 +11,7 @@ import pandas as pd
 import torch
 import ultralytics.engine.trainer
 from ultralytics.models.yolo.detect import DetectionTrainer
+from ultralytics.utils.torch_utils import init_seeds
 
 from core.datasets.photo import LabelledPhoto, Split
 from core.labels import BOXED, Label
@@ -54,6 +55,14 @@ class Trainer(DetectionTrainer):
             fitting = {name: tensor for name, tensor in tensors if shapes.get(name) == tensor.shape}
             detector.load_state_dict(fitting, strict=False)
         return detector.to(memory_format=torch.channels_last)
+
+    def setup_model(self) -> Any:
+        """The stock trainer resumes with its first seed, and so repeats its first epochs' crops."""
+        checkpoint = super().setup_model()
+        if checkpoint:
+            epochs_done = checkpoint["epoch"] + 1
+            init_seeds(torch.initial_seed() + 1000 * epochs_done, self.args.deterministic)
+        return checkpoint
 
     def preprocess_batch(self, batch: dict[str, Any]) -> dict[str, Any]:
         batch = super().preprocess_batch(batch)
