@@ -113,6 +113,11 @@ def result_of(connection: Connection, scale: Scale, photo_id: int, model_id: int
     return read_result(scale, *row) if row else None
 
 
+def severities_of(connection: Connection, photo_id: int) -> set[float | None]:
+    """Every model's."""
+    return set(connection.scalars(select(assessments.c.severity).filter_by(photo_id=photo_id)))
+
+
 def outlines_of(
     connection: Connection, photo_id: int, model_id: int | None = None
 ) -> Outlines | None:

@@ -52,7 +52,10 @@ def confirm(access: Access, photo_id: int) -> None:
 def change(
     access: Access, photo_id: int, findings: Sequence[Label], severity: float | None
 ) -> None:
-    """The first of the findings that makes lesions is taken for the dominant disease."""
+    """The first of the findings that makes lesions is taken for the dominant disease.
+
+    A severity that is left as it was keeps its measure, so box coverage stays box coverage.
+    """
     findings = tuple(dict.fromkeys(findings))
     disease = next((f for f in findings if f in LEAF_DISEASES), None)
     if severity and not disease:
@@ -69,7 +72,9 @@ def change(
         severity = max(0.1, round(severity, 1)) if severity else 0.0
     result = Result(Status.ASSESSED, None, severity if findings else 0.0, disease, findings)
     with access.write(Role.OWNER) as connection:
-        _result_of(connection, access, photo_id)
+        before = _result_of(connection, access, photo_id)
+        if severity and severity == before.severity:
+            result = replace(result, from_boxes=before.from_boxes)
         _record(connection, access, photo_id, Action.CHANGE, result)
 
 

@@ -11,6 +11,8 @@ from core.assessment import Result
 from core.errors import InputError
 from core.labels import Label
 from core.roles import Role
+from db import assessments
+from db.photos import Photo
 from earleaf import photos
 from earleaf.access import Access
 from earleaf.exports.tables import Cell, Table, write_csv
@@ -61,7 +63,7 @@ def write_dataset(access: Access, selection: Selection) -> bytes:
                     "field",
                     *masks.values(),
                     None if photo.result.from_boxes else photo.result.severity,
-                    "" if photo.corrected else "lesion_mask leaf_mask severity",
+                    _model_labelled(access, photo, photo.result),
                 )
             )
         archive.writestr("photos.csv", write_csv(Table("photos", _COLUMNS, rows)))
@@ -75,6 +77,17 @@ def _label(result: Result) -> str | None:
         return "unknown" if result.disease is Label.UNIDENTIFIED else result.disease
     named = (finding for finding in result.findings if finding is not Label.UNIDENTIFIED)
     return next(named, None) if result.findings else "healthy"
+
+
+def _model_labelled(access: Access, photo: Photo, result: Result) -> str:
+    """A reviewer who changes only the finding leaves the model's severity in place."""
+    if not photo.corrected:
+        return "lesion_mask leaf_mask severity"
+    with access.read() as connection:
+        kept = result.severity and result.severity in assessments.severities_of(
+            connection, photo.id
+        )
+    return "severity" if kept else ""
 
 
 def _png(region: Region) -> bytes:

@@ -1,15 +1,23 @@
+import io
+from dataclasses import replace
 from datetime import timedelta
+from zipfile import ZipFile
 
 import pytest
 
+from core.assessment import Assessment
+from core.datasets.layout import read_dataset
 from core.errors import InputError, NotFoundError
 from core.labels import Label
 from core.roles import Role
 from db.photos import PhotoFilter
 from earleaf import boundaries, farms, photos, placing, priorities, review, trash
 from earleaf.access import open_locally
+from earleaf.exports.kinds import Export, Format
+from earleaf.exports.writing import write
 from earleaf.seasons import season_of
-from tests.samples import IN_EAST, IN_WEST, assessment, geojson, photo, record
+from earleaf.selection import Selection
+from tests.samples import IN_EAST, IN_WEST, assessment, geojson, photo, record, result
 
 
 @pytest.fixture
@@ -38,6 +46,24 @@ def test_a_correction_outranks_the_model_survives_a_rerun_and_can_be_undone(owne
     (kept,) = review.history(owner, stored)
     assert kept.who == "Ana"
     assert kept.made_at <= kept.undone_at
+
+
+@pytest.mark.parametrize(("typed", "measure"), [(40, "box coverage"), (12, "pixels")])
+def test_box_coverage_stays_so_until_the_figure_is_changed(owner, add_photo, typed, measure):
+    photo_id = add_photo(photo(IN_WEST), Assessment(replace(result(40), from_boxes=True)))
+    review.change(owner, photo_id, [Label.LEAF_BLIGHT, Label.RUST], typed)
+    assert photos.get(owner, photo_id).result.measure == measure
+
+
+def test_a_severity_left_unchanged_is_exported_as_model_labelled(owner, add_photo, tmp_path):
+    for day, typed in (1, 20), (2, 8):
+        photo_id = add_photo(photo(IN_WEST, f"2026-07-0{day} 09:00:00"), assessment(20))
+        review.change(owner, photo_id, [Label.LEAF_BLIGHT], typed)
+        record(owner.store, photo_id, assessment(30), "new")
+    data = write(owner, Export.DATASET, Format.ZIP, Selection(season_of(owner)))
+    ZipFile(io.BytesIO(data)).extractall(tmp_path / "reviewed")
+    found = {p.severity: p.model_labelled for p in read_dataset(tmp_path / "reviewed")}
+    assert found == {20: {"severity"}, 8: set()}
 
 
 def test_excluding_and_moving_are_undone_in_turn(owner, add_photo):
