@@ -84,10 +84,8 @@ def _model_labelled(access: Access, photo: Photo, result: Result) -> str:
     if not photo.corrected:
         return "lesion_mask leaf_mask severity"
     with access.read() as connection:
-        kept = result.severity and result.severity in assessments.severities_of(
-            connection, photo.id
-        )
-    return "severity" if kept else ""
+        given = assessments.severities_of(connection, photo.id)
+    return "severity" if result.severity and result.severity in given else ""
 
 
 def _png(region: Region) -> bytes:
